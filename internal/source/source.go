@@ -1,0 +1,176 @@
+// Package source reads byte ranges of a file, counts what it reads, and caches it within a budget.
+package source
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+	"sync/atomic"
+)
+
+const (
+	// Small reads are rounded out to blocks, since a header's neighbours are usually wanted next.
+	blockSize = 16 << 10
+	// The tail is where columnar formats keep their metadata; this much holds most of them whole.
+	tailSize = 64 << 10
+
+	cacheBudget = 48 << 20
+)
+
+// Source is a read-only file. It is safe for concurrent use.
+type Source struct {
+	Name  string
+	Cache *Cache
+
+	reader io.ReaderAt
+	size   int64
+	close  func() error
+
+	bytesRead, reads atomic.Int64
+
+	mu     sync.RWMutex
+	pinned []pinnedRange
+}
+
+type pinnedRange struct {
+	offset int64
+	data   []byte
+}
+
+type rangeKey struct{ offset, length int64 }
+
+// New wraps size bytes of reader.
+func New(name string, reader io.ReaderAt, size int64) *Source {
+	return &Source{Name: name, Cache: NewCache(cacheBudget), reader: reader, size: size, close: func() error { return nil }}
+}
+
+// FromBytes wraps a file held in memory.
+func FromBytes(name string, data []byte) *Source {
+	return New(name, bytes.NewReader(data), int64(len(data)))
+}
+
+// Size is the file's length when it was opened.
+func (s *Source) Size() int64 { return s.size }
+
+// Close releases the file.
+func (s *Source) Close() error { return s.close() }
+
+// Usage reports what has been fetched so far. Cache hits are not counted.
+func (s *Source) Usage() (bytes, reads int64) { return s.bytesRead.Load(), s.reads.Load() }
+
+// ReadError is a failure to fetch bytes. It says nothing about the file's contents.
+type ReadError struct {
+	Offset int64
+	Err    error
+}
+
+func (e *ReadError) Error() string {
+	if errors.Is(e.Err, io.EOF) {
+		return fmt.Sprintf("cannot read byte %d: the file has shrunk since it was opened", e.Offset)
+	}
+	return fmt.Sprintf("cannot read byte %d: %v", e.Offset, e.Err)
+}
+
+func (e *ReadError) Unwrap() error { return e.Err }
+
+// Transient reports whether err came from fetching or cancelling, so that a retry could succeed.
+// Any other error is a statement about the file.
+func Transient(err error) bool {
+	var read *ReadError
+	return errors.As(err, &read) || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)
+}
+
+// Check refuses a range that the file does not have, before anything is allocated for it.
+func (s *Source) Check(offset, length int64) error {
+	if offset < 0 || length < 0 || offset > s.size || length > s.size-offset {
+		return fmt.Errorf("%d bytes at offset %d lie outside the file, which has %d", length, offset, s.size)
+	}
+	return nil
+}
+
+// Fill reads into dst and bypasses the cache, as bulk scans should.
+func (s *Source) Fill(dst []byte, offset int64) error {
+	if err := s.Check(offset, int64(len(dst))); err != nil || len(dst) == 0 {
+		return err
+	}
+	if data := s.fromPinned(offset, int64(len(dst))); data != nil {
+		copy(dst, data)
+		return nil
+	}
+	n, err := s.reader.ReadAt(dst, offset)
+	s.bytesRead.Add(int64(n))
+	s.reads.Add(1)
+	if n < len(dst) {
+		return &ReadError{Offset: offset + int64(n), Err: err}
+	}
+	return nil
+}
+
+// Bytes returns a range through the cache. The caller must not change it.
+func (s *Source) Bytes(offset, length int64) ([]byte, error) {
+	if err := s.Check(offset, length); err != nil || length == 0 {
+		return nil, err
+	}
+	if data := s.fromPinned(offset, length); data != nil {
+		return data, nil
+	}
+	if length > blockSize {
+		return s.cached(offset, length)
+	}
+	start := offset - offset%blockSize
+	block, err := s.cached(start, min(blockSize, s.size-start))
+	if err != nil {
+		return nil, err
+	}
+	part := block[offset-start:]
+	if int64(len(part)) >= length {
+		return part[:length:length], nil
+	}
+	rest, err := s.Bytes(start+blockSize, length-int64(len(part)))
+	return append(bytes.Clone(part), rest...), err
+}
+
+func (s *Source) cached(offset, length int64) ([]byte, error) {
+	return LoadBytes(s.Cache, rangeKey{offset, length}, func() ([]byte, error) {
+		data := make([]byte, length)
+		return data, s.Fill(data, offset)
+	})
+}
+
+// Pin returns a range and keeps it for as long as the file is open. It is meant for metadata.
+func (s *Source) Pin(offset, length int64) ([]byte, error) {
+	if err := s.Check(offset, length); err != nil {
+		return nil, err
+	}
+	if data := s.fromPinned(offset, length); data != nil {
+		return data, nil
+	}
+	data := make([]byte, length)
+	if err := s.Fill(data, offset); err != nil {
+		return nil, err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.pinned = append(s.pinned, pinnedRange{offset, data})
+	return data, nil
+}
+
+// Tail returns the end of the file, or all of a small one, in one read that every caller shares.
+func (s *Source) Tail() ([]byte, error) {
+	length := min(s.size, tailSize)
+	return s.Pin(s.size-length, length)
+}
+
+func (s *Source) fromPinned(offset, length int64) []byte {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	for _, p := range s.pinned {
+		if from := offset - p.offset; from >= 0 && from+length <= int64(len(p.data)) {
+			return p.data[from : from+length : from+length]
+		}
+	}
+	return nil
+}
