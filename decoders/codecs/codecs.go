@@ -1,0 +1,134 @@
+// Package codecs is the table from a compression codec to the library that undoes it.
+package codecs
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"sync"
+
+	"github.com/anchore/go-lzo"
+	"github.com/andybalholm/brotli"
+	"github.com/golang/snappy"
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
+	"github.com/pierrec/lz4/v4"
+)
+
+// MaxBlock is the largest decoded block. Formats store such sizes as signed 32-bit numbers.
+const MaxBlock = 1<<31 - 1
+
+// Codec decodes src into dst's memory, which it may outgrow, and fails past limit bytes.
+// A limit is only a claim, so no codec allocates much more than src could really yield.
+type Codec func(dst, src []byte, limit int) ([]byte, error)
+
+var errTooLong = errors.New("it yields more bytes than declared")
+
+// Exactly decodes a block whose decoded size is declared.
+func (c Codec) Exactly(dst, src []byte, size int) ([]byte, error) {
+	out, err := c(dst, src, size)
+	if err == nil && len(out) != size {
+		err = fmt.Errorf("it yields %d bytes, not the %d declared", len(out), size)
+	}
+	return out, err
+}
+
+// sized returns dst's memory at a length.
+func sized(dst []byte, n int) []byte { return slices.Grow(dst[:0], n)[:n] }
+
+// Snappy decodes a bare Snappy block.
+func Snappy(dst, src []byte, limit int) ([]byte, error) {
+	// No element yields more than 64 bytes from 3.
+	const bestRatio = 22
+	size, err := snappy.DecodedLen(src)
+	if err != nil {
+		return nil, err
+	}
+	if size > min(limit, bestRatio*len(src)) {
+		return nil, errTooLong
+	}
+	return snappy.Decode(sized(dst, size), src)
+}
+
+// A length byte of LZ4 or LZO adds at most 255 to a match.
+const bestByteRatio = 256
+
+// LZ4 decodes a bare LZ4 block.
+func LZ4(dst, src []byte, limit int) ([]byte, error) {
+	if len(src) == 1 && src[0] == 0 {
+		return dst[:0], nil // the block for no bytes, which the library refuses
+	}
+	dst = sized(dst, min(limit, bestByteRatio*len(src)))
+	n, err := lz4.UncompressBlock(src, dst)
+	return dst[:max(n, 0)], err
+}
+
+// LZO decodes a bare LZO1X block.
+func LZO(dst, src []byte, limit int) ([]byte, error) {
+	dst = sized(dst, min(limit, bestByteRatio*len(src)))
+	n, err := lzo.Decompress(src, dst)
+	return dst[:max(n, 0)], err
+}
+
+// LZ4Frame decodes the framing of the lz4 tool.
+func LZ4Frame(dst, src []byte, limit int) ([]byte, error) {
+	return drain(dst, lz4.NewReader(bytes.NewReader(src)), limit)
+}
+
+var gzipReaders = sync.Pool{New: func() any { return new(gzip.Reader) }}
+
+// Gzip decodes one or more gzip members.
+func Gzip(dst, src []byte, limit int) ([]byte, error) {
+	reader := gzipReaders.Get().(*gzip.Reader)
+	defer gzipReaders.Put(reader)
+	if err := reader.Reset(bytes.NewReader(src)); err != nil {
+		return nil, err
+	}
+	return drain(dst, reader, limit)
+}
+
+// Brotli decodes a Brotli stream.
+func Brotli(dst, src []byte, limit int) ([]byte, error) {
+	return drain(dst, brotli.NewReader(bytes.NewReader(src)), limit)
+}
+
+var zstdDecoder = sync.OnceValues(func() (*zstd.Decoder, error) {
+	return zstd.NewReader(nil, zstd.WithDecoderConcurrency(0), zstd.WithDecodeAllCapLimit(true))
+})
+
+// Zstd decodes one or more Zstandard frames.
+func Zstd(dst, src []byte, limit int) ([]byte, error) {
+	decoder, err := zstdDecoder()
+	if err != nil {
+		return nil, err
+	}
+	// The decoder takes its fast path only with this much room to spare.
+	const slack = 64
+	for room := min(limit, max(trustedSize, 16*len(src))); ; room = min(limit, 4*room) {
+		dst = sized(dst, room+slack)
+		out, err := decoder.DecodeAll(src, dst[:0])
+		switch tooSmall := errors.Is(err, zstd.ErrDecoderSizeExceeded); {
+		case tooSmall && room < limit:
+		case tooSmall || len(out) > limit:
+			return nil, errTooLong
+		default:
+			return out, err
+		}
+	}
+}
+
+// trustedSize is how much is allocated on a claim alone. Beyond it, buffers grow as bytes arrive.
+const trustedSize = 16 << 20
+
+func drain(dst []byte, reader io.Reader, limit int) ([]byte, error) {
+	out := bytes.NewBuffer(sized(dst, min(limit, trustedSize)+bytes.MinRead)[:0])
+	if _, err := out.ReadFrom(io.LimitReader(reader, int64(limit)+1)); err != nil {
+		return nil, err
+	}
+	if out.Len() > limit {
+		return nil, errTooLong
+	}
+	return out.Bytes(), nil
+}

@@ -1,0 +1,106 @@
+package table
+
+import (
+	"strata/layout"
+)
+
+// File is an open file of any format. Opening reads as little as it can, and succeeds even if the
+// metadata is damaged: Root then still shows what is there, and the other methods say what is wrong.
+// Its methods are safe for concurrent use.
+type File interface {
+	Format() *Format
+	// Root is the physical tree.
+	Root() *layout.Node
+	// Schema is the Struct of the columns.
+	Schema() (*Field, error)
+	// NativeSchema is the schema in the format's own notation.
+	NativeSchema() (string, error)
+	// Summary may read all the metadata.
+	Summary() (*Summary, error)
+	// Read decodes a range of rows.
+	Read(Request) (Batches, error)
+	// Locate lists the steps from bits to a value, and whether there were more than limit.
+	Locate(row int64, path []Part, limit int) (steps []layout.Step, truncated bool, err error)
+}
+
+// Format describes a file format.
+type Format struct {
+	// ID is its name in JSON and flags, and Name the one for people.
+	ID, Name string
+	// Unit is what it calls a horizontal slice of the table.
+	Unit string
+	// StoredAs is its name in a Hive CREATE TABLE.
+	StoredAs string
+	// ByPosition is the Hive table property that matches columns by position, not by name.
+	ByPosition string
+	Glossary   layout.Glossary
+}
+
+// Summary is what a file's metadata says about it.
+type Summary struct {
+	Version, Writer string
+	// Rows is -1 where counting them would take a scan.
+	Rows   int64
+	Units  int
+	Codecs []string
+	// MetadataBytes is the size of the footer or header.
+	MetadataBytes int64
+	// Facts are whatever else is worth a line, such as which indexes there are.
+	Facts    []layout.Fact
+	Columns  []ColumnSummary
+	Metadata []Property
+	// Notes tell of what cannot be read, or is not as it seems.
+	Notes []string
+}
+
+// ColumnSummary describes one leaf column across the file.
+type ColumnSummary struct {
+	Path              string
+	Field             *Field
+	Encodings, Codecs []string
+	// Stored is its size in the file, and Encoded its size before compression (-1 if unknown).
+	Stored, Encoded int64
+	// Values counts nulls too. Nulls is -1 if unknown.
+	Values, Nulls int64
+}
+
+// Request selects rows and columns.
+type Request struct {
+	// Fields are columns of the schema, or copies of them with some descendants left out.
+	Fields []*Field
+	// First is the first row. Count is the most rows to read; -1 for all.
+	First, Count int64
+}
+
+// Batch is consecutive rows, with a vector for each requested field. Its memory is reused.
+type Batch struct {
+	First int64
+	// Vector's children are the columns, and its Len counts the rows.
+	Vector
+}
+
+// Batches hands out a read as jobs, in row order.
+type Batches interface {
+	// Next returns nil after the last job. It is called by one goroutine at a time.
+	Next() (Job, error)
+}
+
+// Job decodes one batch. Jobs may run in parallel, but each one handed out must be run.
+type Job func(*Batch) error
+
+// RowFault is damage that spares the rows before Row.
+type RowFault struct {
+	Row int64
+	Err error
+}
+
+func (f *RowFault) Error() string { return f.Err.Error() }
+
+func (f *RowFault) Unwrap() error { return f.Err }
+
+// Part is one step from a value to a part of it.
+type Part struct {
+	Field *Field
+	// Index picks an element where the parent is a list or map; otherwise it is -1.
+	Index int
+}

@@ -1,0 +1,189 @@
+package table
+
+import (
+	"encoding/base64"
+	"fmt"
+
+	"strata/decoders/encodings"
+	"strata/internal/text"
+)
+
+// Style is a way to spell values.
+type Style struct {
+	// Bare leaves out JSON's quotes and escapes, and spells null as nothing. What lies inside a
+	// nested value is JSON regardless.
+	Bare   bool
+	Binary BinaryStyle
+}
+
+// BinaryStyle is a way to spell bytes that are not text.
+type BinaryStyle uint8
+
+// The binary styles.
+const (
+	Base64 BinaryStyle = iota
+	Hex
+	AsText
+)
+
+// Speller spells a field's vectors, a few slots at a time so that the text stays in cache.
+// It works a column at a time, in loops without dispatch, and then joins the pieces.
+type Speller struct {
+	field    *Field
+	style    Style
+	children []*Speller
+	joiner   *Joiner
+
+	vector       *Vector
+	slot, filled int
+
+	cells    encodings.Strings
+	spread   []encodings.Ref
+	pieces   []encodings.Strings
+	gathered Vector
+}
+
+// Every buffer of cells starts with the text for null.
+const nullText = "null"
+
+// NewSpeller makes a speller for a field.
+func NewSpeller(field *Field, style Style) *Speller {
+	s := &Speller{field: field, style: style}
+	if !field.Transparent {
+		style.Bare = false
+	}
+	for _, child := range field.Children {
+		s.children = append(s.children, NewSpeller(child, style))
+	}
+	s.pieces = make([]encodings.Strings, len(s.children))
+	if field.Kind == Struct && !field.Transparent {
+		s.joiner = ObjectJoiner(field.Children, "")
+	}
+	return s
+}
+
+// Start begins on a vector.
+func (s *Speller) Start(v *Vector) {
+	s.vector, s.slot, s.filled = v, 0, 0
+	for i, child := range s.children {
+		child.Start(v.Children[i])
+	}
+}
+
+// IsNull reports whether a cell that Next returned is a null.
+func IsNull(cell encodings.Ref) bool { return cell.Start == 0 }
+
+// Next spells the next n slots. The result is valid until the next call, and must not be changed.
+func (s *Speller) Next(n int) encodings.Strings {
+	v := s.vector
+	filled := v.Filled(s.slot, s.slot+n)
+	cells := s.values(s.filled, s.filled+filled)
+	if filled < n {
+		null := encodings.Ref{Length: uint32(len(nullText))}
+		if s.style.Bare {
+			null.Length = 0
+		}
+		// One spare element lets the loop below run without a branch to mispredict.
+		refs := append(cells.Refs, null) //nolint:gocritic // the spare is outside what anyone reads
+		s.spread, _ = encodings.Extend(s.spread[:0], n)
+		next := 0
+		for i, present := range v.Present[s.slot : s.slot+n] {
+			ref, keep := refs[next], -uint32(present)
+			s.spread[i] = encodings.Ref{Start: ref.Start & keep, Length: ref.Length&keep | null.Length&^keep}
+			next += int(present)
+		}
+		cells.Refs = s.spread
+	}
+	s.slot, s.filled = s.slot+n, s.filled+filled
+	return cells
+}
+
+// values spells some of the values that are not null.
+func (s *Speller) values(from, to int) encodings.Strings {
+	s.cells.Reset()
+	s.cells.Data = append(s.cells.Data, nullText...)
+	switch v := s.vector; {
+	case s.field.Transparent:
+		return s.children[0].Next(to - from)
+	case s.field.Kind == Struct:
+		for i, child := range s.children {
+			s.pieces[i] = child.Next(to - from)
+		}
+		s.joiner.Join(&s.cells, s.pieces, to-from)
+	case s.field.Kind == Union:
+		s.unions(v.Ints[from:to])
+	case s.field.Nested():
+		s.collections(v.Ints[from:to])
+	case v.Dictionary == nil:
+		spellLeaves(&s.cells, s.field, s.style, v, from, to)
+	case worthSpelling(v.Dictionary, to-from):
+		entries := s.entries(v.Dictionary)
+		s.cells.Refs = gather(s.cells.Refs, entries.Refs, v.Indices[from:to])
+		return encodings.Strings{Data: entries.Data, Refs: s.cells.Refs}
+	default:
+		s.gathered.Reset()
+		s.gathered.Gather(&v.Dictionary.Values, v.Indices[from:to], 0)
+		s.gathered.Bytes.Data = v.Dictionary.Values.Bytes.Data
+		spellLeaves(&s.cells, s.field, s.style, &s.gathered, 0, to-from)
+	}
+	AddSlack(&s.cells)
+	return s.cells
+}
+
+// worthSpelling reports whether a dictionary has been used more often than it has entries, which
+// never happens for a glance at a few rows, nor where each entry is used just once.
+func worthSpelling(d *Dictionary, uses int) bool {
+	enough := int64(d.Values.Len) + int64(d.Values.Len)/4
+	return d.uses.Load() > enough || d.uses.Add(int64(uses)) > enough
+}
+
+func (s *Speller) entries(d *Dictionary) encodings.Strings {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	entries, ok := d.spelled[s.style]
+	if !ok {
+		entries.Data = []byte(nullText)
+		spellLeaves(&entries, s.field, s.style, &d.Values, 0, d.Values.Len)
+		AddSlack(&entries)
+		if d.spelled == nil {
+			d.spelled = map[Style]encodings.Strings{}
+		}
+		d.spelled[s.style] = entries
+	}
+	return entries
+}
+
+// Spell spells one slot of a vector, at the cost of all the slots before it if the field is nested.
+func Spell(field *Field, v *Vector, slot int, style Style) string {
+	s := NewSpeller(field, style)
+	s.Start(v)
+	if field.Nested() {
+		s.Next(slot)
+	} else {
+		s.slot, s.filled = slot, v.Filled(0, slot)
+	}
+	cells := s.Next(1)
+	return string(cells.At(0))
+}
+
+// Quote spells text as a JSON string.
+func Quote(text string) string { return string(appendQuoted(nil, []byte(text))) }
+
+// SpellFloat spells a double as JSON.
+func SpellFloat(x float64) string {
+	return Spell(&Field{Kind: Float, Bits: 64}, &Vector{Len: 1, Floats: []float64{x}}, 0, Style{})
+}
+
+// SpellBytes spells bytes of unknown meaning as JSON, and briefly for people: as text if they are
+// printable, else in hex.
+func SpellBytes(data []byte) (value, summary string) {
+	const mostShown = 64
+	head := data[:min(len(data), mostShown)]
+	if summary = fmt.Sprintf("% x", head); text.Safe(string(head)) == string(head) {
+		summary = Quote(string(head))
+	}
+	if len(head) < len(data) {
+		summary += "…"
+	}
+	return Quote(base64.StdEncoding.EncodeToString(data)), summary
+}

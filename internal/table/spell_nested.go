@@ -1,0 +1,162 @@
+package table
+
+import (
+	"slices"
+
+	"strata/decoders/encodings"
+)
+
+// slack is the spare room after any buffer of cells. It lets short texts be moved in fixed-size
+// pieces, which is much faster than a copy of exact length.
+const slack = 32
+
+// AddSlack makes cells fit for a Joiner.
+func AddSlack(cells *encodings.Strings) { cells.Data = slices.Grow(cells.Data, slack) }
+
+// put copies a cell to dst[at:] and returns the position after it. Both buffers need slack.
+func put(dst []byte, at int, data []byte, cell encodings.Ref) int {
+	from := int(cell.Start)
+	if cell.Length > slack {
+		return at + copy(dst[at:], data[from:from+int(cell.Length)])
+	}
+	to, src := (*[slack]byte)(dst[at:at+slack]), (*[slack]byte)(data[from:from+slack])
+	*(*[16]byte)(to[:16]), *(*[16]byte)(to[16:]) = [16]byte(src[:16]), [16]byte(src[16:])
+	return at + int(cell.Length)
+}
+
+func totalLength(refs []encodings.Ref) (total int) {
+	for _, ref := range refs {
+		total += int(ref.Length)
+	}
+	return total
+}
+
+// room returns data at its full capacity, after making sure of n more bytes and the slack.
+func room(data []byte, n int) []byte {
+	data = slices.Grow(data, n+slack)
+	return data[:cap(data)]
+}
+
+// Joiner builds rows from columns of cells, with fixed text around each cell.
+type Joiner struct {
+	// glue has the text before each column, then the text that ends a row.
+	glue encodings.Strings
+}
+
+// NewJoiner takes the text before each column, and then the text that ends a row.
+func NewJoiner(glue []string) *Joiner {
+	var j Joiner
+	for _, text := range glue {
+		j.glue.Add([]byte(text))
+	}
+	AddSlack(&j.glue)
+	return &j
+}
+
+// ObjectJoiner builds JSON objects, each followed by end.
+func ObjectJoiner(fields []*Field, end string) *Joiner {
+	glue, before := make([]string, 0, len(fields)+1), "{"
+	for _, field := range fields {
+		glue, before = append(glue, before+Quote(field.Name)+":"), ","
+	}
+	if len(fields) == 0 {
+		return NewJoiner([]string{"{}" + end})
+	}
+	return NewJoiner(append(glue, "}"+end))
+}
+
+// Join appends rows. The columns must come from spellers, or have been through AddSlack.
+func (j *Joiner) Join(dst *encodings.Strings, columns []encodings.Strings, rows int) {
+	size := rows * len(j.glue.Data)
+	for i := range columns {
+		size += totalLength(columns[i].Refs)
+	}
+	at, out := len(dst.Data), room(dst.Data, size)
+	glue, before, end := j.glue.Data, j.glue.Refs[:len(columns)], j.glue.Refs[len(columns)]
+	var refs []encodings.Ref
+	dst.Refs, refs = encodings.Extend(dst.Refs, rows)
+	for row := range refs {
+		start := at
+		for i := range columns {
+			at = put(out, at, glue, before[i])
+			at = put(out, at, columns[i].Data, columns[i].Refs[row])
+		}
+		at = put(out, at, glue, end)
+		refs[row] = encodings.Ref{Start: uint32(start), Length: uint32(at - start)}
+	}
+	dst.Data = out[:at]
+}
+
+var (
+	pairJoiner   = NewJoiner([]string{`{"key":`, `,"value":`, "}"})
+	memberJoiner = NewJoiner([]string{"", ":", ""})
+)
+
+// collections spells lists or maps of the given lengths.
+func (s *Speller) collections(lengths []int64) {
+	total := 0
+	for _, length := range lengths {
+		total += int(length)
+	}
+	items, brackets := s.children[0].Next(total), "[]"
+	if s.field.Kind == Map {
+		joiner := pairJoiner
+		if s.field.Children[0].Kind == String {
+			joiner, brackets = memberJoiner, "{}"
+			items = s.objectKeys(items)
+		}
+		s.pieces[0], s.pieces[1] = items, s.children[1].Next(total)
+		s.gathered.Bytes.Reset()
+		joiner.Join(&s.gathered.Bytes, s.pieces, total)
+		items = s.gathered.Bytes
+	}
+	at, out := len(s.cells.Data), room(s.cells.Data, totalLength(items.Refs)+total+2*len(lengths))
+	for _, length := range lengths {
+		start := at
+		out[at] = brackets[0]
+		for _, item := range items.Refs[:length] {
+			at = put(out, at+1, items.Data, item)
+			out[at] = ','
+		}
+		at = max(at, start+1)
+		out[at] = brackets[1]
+		at++
+		items.Refs = items.Refs[length:]
+		s.cells.Refs = append(s.cells.Refs, encodings.Ref{Start: uint32(start), Length: uint32(at - start)})
+	}
+	s.cells.Data = out[:at]
+}
+
+// objectKeys quotes null keys, which some writers allow and a JSON object cannot have.
+func (s *Speller) objectKeys(keys encodings.Strings) encodings.Strings {
+	if !s.field.Children[0].Nullable || !slices.ContainsFunc(keys.Refs, IsNull) {
+		return keys
+	}
+	var quoted encodings.Strings
+	for i, key := range keys.Refs {
+		if IsNull(key) {
+			quoted.Add([]byte(Quote(nullText)))
+		} else {
+			quoted.Add(keys.At(i))
+		}
+	}
+	AddSlack(&quoted)
+	return quoted
+}
+
+func (s *Speller) unions(tags []int64) {
+	counts := make([]int, len(s.children))
+	for _, tag := range tags {
+		counts[tag]++
+	}
+	for i, child := range s.children {
+		s.pieces[i] = child.Next(counts[i])
+	}
+	for _, tag := range tags {
+		start, branch := len(s.cells.Data), &s.pieces[tag]
+		out := appendInt(append(s.cells.Data, `{"tag":`...), tag)
+		s.cells.Data = append(append(append(out, `,"value":`...), branch.At(0)...), '}')
+		s.cells.Close(start)
+		branch.Refs = branch.Refs[1:]
+	}
+}

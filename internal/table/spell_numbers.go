@@ -1,0 +1,160 @@
+package table
+
+import (
+	"bytes"
+	"encoding/binary"
+	"math"
+	"math/big"
+	"math/bits"
+	"strconv"
+)
+
+const asciiZeros = 0x3030303030303030
+
+// eightDigits spreads a number below 10⁸ over eight bytes, first digit lowest, by halving it three
+// times in parallel lanes.
+func eightDigits(n uint64) uint64 {
+	lanes := n/10000 | n%10000<<32
+	hundreds := lanes * 10486 >> 20 & 0x0000007f0000007f
+	lanes = hundreds | (lanes-100*hundreds)<<16
+	tens := lanes * 103 >> 10 & 0x000f000f000f000f
+	return tens | (lanes-10*tens)<<8
+}
+
+// appendDigits appends the last count (at most 8) digits of a number below 10⁸.
+func appendDigits(out []byte, n uint64, count int) []byte {
+	return binary.LittleEndian.AppendUint64(out, (eightDigits(n)|asciiZeros)>>(64-8*count))[:len(out)+count]
+}
+
+// appendUint is about four times as fast as strconv's, and exports spend much of their time here.
+func appendUint(out []byte, n uint64) []byte {
+	if n >= 1e8 {
+		return appendDigits(appendUint(out, n/1e8), n%1e8, 8)
+	}
+	digits := eightDigits(n)
+	zeros := bits.TrailingZeros64(digits|1<<56) &^ 7
+	return binary.LittleEndian.AppendUint64(out, (digits|asciiZeros)>>zeros)[:len(out)+8-zeros/8]
+}
+
+func appendInt(out []byte, n int64) []byte {
+	if n < 0 {
+		out, n = append(out, '-'), -n
+	}
+	return appendUint(out, uint64(n))
+}
+
+func appendDecimal(out []byte, unscaled int64, scale int) []byte {
+	if unscaled < 0 {
+		out, unscaled = append(out, '-'), -unscaled
+	}
+	if scale > 0 && scale <= 8 {
+		unit := uint64(powersOfTen[scale])
+		return appendDigits(append(appendUint(out, uint64(unscaled)/unit), '.'), uint64(unscaled)%unit, scale)
+	}
+	var digits [24]byte
+	return appendScaled(out, appendUint(digits[:0], uint64(unscaled)), scale)
+}
+
+var powersOfTen = [...]int64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8}
+
+// appendWideDecimal takes a big-endian two's complement number of any length.
+func appendWideDecimal(out, unscaled []byte, scale int) []byte {
+	var small int64
+	if len(unscaled) > 0 {
+		small = int64(int8(unscaled[0])) >> 8
+	}
+	for _, b := range unscaled {
+		if small<<8>>8 != small || (small<<8 < 0) != (small < 0) {
+			n := BigInt(unscaled)
+			if n.Sign() < 0 {
+				out = append(out, '-')
+			}
+			return appendScaled(out, n.Abs(n).Append(nil, 10), scale)
+		}
+		small = small<<8 | int64(b)
+	}
+	return appendDecimal(out, small, scale)
+}
+
+// BigInt reads a big-endian two's complement number.
+func BigInt(data []byte) *big.Int {
+	n := new(big.Int).SetBytes(data)
+	if len(data) > 0 && data[0] >= 0x80 {
+		n.Sub(n, new(big.Int).Lsh(big.NewInt(1), uint(8*len(data))))
+	}
+	return n
+}
+
+// appendScaled puts a point scale places from the end of digits.
+func appendScaled(out, digits []byte, scale int) []byte {
+	switch whole := len(digits) - scale; {
+	case scale <= 0:
+		return append(out, digits...)
+	case whole > 0:
+		return append(append(append(out, digits[:whole]...), '.'), digits[whole:]...)
+	default:
+		return append(append(append(out, "0."...), bytes.Repeat([]byte{'0'}, -whole)...), digits...)
+	}
+}
+
+func nonFinite(x float64) string {
+	switch {
+	case x > 0:
+		return "Infinity"
+	case x < 0:
+		return "-Infinity"
+	}
+	return "NaN"
+}
+
+// appendFloat appends the shortest number that reads back as the finite x at a width in bits.
+func appendFloat(out []byte, x float64, width int) []byte {
+	if width == 16 {
+		x, width = shortestHalf(x), 64
+	}
+	if size := math.Abs(x); size != 0 && (size < 1e-6 || size >= 1e21) {
+		return strconv.AppendFloat(out, x, 'e', -1, width)
+	}
+	return strconv.AppendFloat(out, x, 'f', -1, width)
+}
+
+// Half converts an IEEE 754 half-precision number.
+func Half(half uint16) float64 {
+	exponent, fraction := int(half>>10&31), float64(half&1023)
+	var x float64
+	switch {
+	case exponent == 31 && fraction != 0:
+		return math.NaN()
+	case exponent == 31:
+		x = math.Inf(1)
+	case exponent == 0:
+		x = math.Ldexp(fraction, -24)
+	default:
+		x = math.Ldexp(1024+fraction, exponent-25)
+	}
+	return math.Copysign(x, float64(int16(half|1)))
+}
+
+// shortestHalf returns the decimal of fewest digits, and then the nearest, that rounds to the half x.
+func shortestHalf(x float64) float64 {
+	if x == 0 {
+		return x
+	}
+	toHalf := func(y float64) float64 {
+		_, exponent := math.Frexp(y)
+		step := math.Ldexp(1, max(exponent-11, -24))
+		return math.RoundToEven(y/step) * step
+	}
+	size := math.Abs(x)
+	for power := int(math.Floor(math.Log10(size))); ; power-- {
+		// Whole numbers and powers of ten this small are exact, so each candidate is rounded just once.
+		up, down := math.Pow10(max(power, 0)), math.Pow10(max(-power, 0))
+		scaled := size * down / up
+		nearest := math.RoundToEven(scaled)
+		for _, digits := range [...]float64{nearest, nearest + math.Copysign(1, scaled-nearest)} {
+			if candidate := digits * up / down; toHalf(candidate) == size {
+				return math.Copysign(candidate, x)
+			}
+		}
+	}
+}

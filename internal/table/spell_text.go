@@ -1,0 +1,59 @@
+package table
+
+import (
+	"encoding/binary"
+	"fmt"
+	"unicode/utf8"
+
+	"strata/internal/text"
+)
+
+// appendQuoted appends a JSON string. Whatever a terminal would act on is escaped. A byte that is
+// not UTF-8 becomes one of the lone surrogates \udc80–\udcff, so that it is neither lost nor
+// mistaken for a character; Python's "surrogateescape" reads it back.
+func appendQuoted(out, s []byte) []byte {
+	out = append(out, '"')
+	for {
+		plain := plainPrefix(s)
+		if out, s = append(out, s[:plain]...), s[plain:]; len(s) == 0 {
+			return append(out, '"')
+		}
+		r, size := utf8.DecodeRune(s)
+		switch {
+		case r < utf8.RuneSelf && shortEscapes[r] != 0:
+			out = append(out, '\\', shortEscapes[r])
+		case r == utf8.RuneError && size == 1:
+			out = fmt.Appendf(out, `\udc%02x`, s[0])
+		case text.Unsafe(r):
+			out = fmt.Appendf(out, `\u%04x`, r)
+		default:
+			out = append(out, s[:size]...)
+		}
+		s = s[size:]
+	}
+}
+
+var shortEscapes = [utf8.RuneSelf]byte{'"': '"', '\\': '\\', '\n': 'n', '\r': 'r', '\t': 't', '\b': 'b', '\f': 'f'}
+
+// plainPrefix counts the leading bytes that are printable ASCII and need no escape.
+func plainPrefix(s []byte) int {
+	at := 0
+	for at+8 <= len(s) && plainWord(binary.LittleEndian.Uint64(s[at:])) {
+		at += 8
+	}
+	if at+8 > len(s) && len(s) >= 8 && plainWord(binary.LittleEndian.Uint64(s[len(s)-8:])) {
+		return len(s)
+	}
+	for at < len(s) && s[at]-' ' < 0x7f-' ' && s[at] != '"' && s[at] != '\\' {
+		at++
+	}
+	return at
+}
+
+// plainWord tests eight bytes at once: each term sets a byte's top bit for one kind of trouble.
+func plainWord(word uint64) bool {
+	const ones = 0x0101010101010101
+	control, high := word-' '*ones, word|(word+ones)
+	quote, backslash := word^'"'*ones-ones, word^'\\'*ones-ones
+	return (control|high|quote|backslash)&(0x80*ones) == 0
+}

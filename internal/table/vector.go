@@ -1,0 +1,104 @@
+package table
+
+import (
+	"bytes"
+	"sync"
+	"sync/atomic"
+
+	"strata/decoders/encodings"
+)
+
+// Vector is consecutive values of one field. It is dense, as columnar files are: a null takes a
+// slot in Present and nothing anywhere else, in the children too.
+type Vector struct {
+	// Len counts slots, nulls included.
+	Len int
+	// Present is 1 or 0 for each slot. It is empty where nothing is null.
+	Present []byte
+
+	Ints   []int64
+	Floats []float64
+	Bytes  encodings.Strings
+	// Nanos goes with Ints, for timestamps that outgrow 64 bits.
+	Nanos []int32
+
+	// With a Dictionary, Indices stand in for the values.
+	Dictionary *Dictionary
+	Indices    []uint32
+
+	Children []*Vector
+}
+
+// Dictionary is values that vectors refer to by index. It never changes, and may be shared.
+type Dictionary struct {
+	Values Vector
+
+	// uses counts look-ups, to tell when spelling every entry once has become the cheaper way.
+	uses    atomic.Int64
+	mu      sync.Mutex
+	spelled map[Style]encodings.Strings
+}
+
+// Reset empties the vector itself, not its children, and keeps its memory.
+func (v *Vector) Reset() {
+	v.Len, v.Dictionary = 0, nil
+	v.Present, v.Ints, v.Floats, v.Nanos, v.Indices = v.Present[:0], v.Ints[:0], v.Floats[:0], v.Nanos[:0], v.Indices[:0]
+	v.Bytes.Reset()
+}
+
+// Child returns a child vector, making it on first use.
+func (v *Vector) Child(i int) *Vector {
+	for len(v.Children) <= i {
+		v.Children = append(v.Children, new(Vector))
+	}
+	return v.Children[i]
+}
+
+// IsNull reports whether a slot is null.
+func (v *Vector) IsNull(slot int) bool { return len(v.Present) > 0 && v.Present[slot] == 0 }
+
+// Filled counts the slots from one to before another that are not null.
+func (v *Vector) Filled(from, to int) int {
+	if len(v.Present) == 0 {
+		return to - from
+	}
+	return bytes.Count(v.Present[from:to], []byte{1})
+}
+
+// Gather appends the values of from at some indices. Strings are not copied: they refer to from's
+// buffer, as it would lie at offset base of v's.
+func (v *Vector) Gather(from *Vector, indices []uint32, base uint32) {
+	v.Ints, v.Floats, v.Nanos = gather(v.Ints, from.Ints, indices), gather(v.Floats, from.Floats, indices), gather(v.Nanos, from.Nanos, indices)
+	first := len(v.Bytes.Refs)
+	v.Bytes.Refs = gather(v.Bytes.Refs, from.Bytes.Refs, indices)
+	for i := first; base > 0 && i < len(v.Bytes.Refs); i++ {
+		v.Bytes.Refs[i].Start += base
+	}
+}
+
+// Flatten replaces the vector's indices with their values, so that other values can follow them.
+func (v *Vector) Flatten() error {
+	if v.Dictionary == nil {
+		return nil
+	}
+	entries := &v.Dictionary.Values
+	v.Gather(entries, v.Indices, uint32(len(v.Bytes.Data)))
+	v.Dictionary, v.Indices = nil, v.Indices[:0]
+	return v.Bytes.Store(entries.Bytes.Data)
+}
+
+func gather[T any](dst, values []T, indices []uint32) []T {
+	if len(values) == 0 {
+		return dst
+	}
+	dst, added := encodings.Extend(dst, len(indices))
+	for i, index := range indices {
+		added[i] = values[index]
+	}
+	return dst
+}
+
+// Size estimates the vector's memory, without its children.
+func (v *Vector) Size() int64 {
+	return int64(8*(cap(v.Ints)+cap(v.Floats)+cap(v.Bytes.Refs)) + 4*(cap(v.Nanos)+cap(v.Indices)) + cap(v.Bytes.Data))
+}
