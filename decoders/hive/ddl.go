@@ -1,0 +1,147 @@
+// Package hive speaks Hive's dialect of SQL types.
+package hive
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"strata/internal/table"
+	"strata/internal/text"
+)
+
+// CreateTable writes a statement that Hive accepts for a file's columns. Where Hive lacks a type
+// or forbids a name, the nearest one is used and a comment gives the original.
+func CreateTable(name string, schema *table.Field, format *table.Format) string {
+	var columns []string
+	names, renamed := uniqueNames(schema.Children)
+	for i, field := range schema.Children {
+		var remarks []string
+		if !strings.EqualFold(names[i], field.Name) {
+			remarks = append(remarks, "named "+field.Name)
+		}
+		column := fmt.Sprintf("  `%s` %s", names[i], typeOf(field, &remarks))
+		if remarks != nil {
+			column += " COMMENT " + literal(text.Brief("in the file: "+strings.Join(remarks, ", "), 200))
+		}
+		columns = append(columns, column)
+	}
+	statement := fmt.Sprintf("CREATE EXTERNAL TABLE `%s` (\n%s\n)\nSTORED AS %s", identifier(name, "data"), strings.Join(columns, ",\n"), format.StoredAs)
+	if renamed && format.ByPosition != "" {
+		statement += fmt.Sprintf("\nTBLPROPERTIES (%s = 'true')", literal(format.ByPosition))
+	}
+	return statement + ";\n"
+}
+
+// identifier keeps what every Hive version allows in a name: ASCII letters, digits and underscores.
+func identifier(name, fallback string) string {
+	const longest = 120
+	name = strings.Map(func(r rune) rune {
+		if r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' || r >= '0' && r <= '9' {
+			return r
+		}
+		return '_'
+	}, name)
+	if strings.Trim(name, "_") == "" {
+		return fallback
+	}
+	return name[:min(len(name), longest)]
+}
+
+// uniqueNames allows for Hive ignoring letter case.
+func uniqueNames(fields []*table.Field) (names []string, renamed bool) {
+	taken := map[string]bool{}
+	for i, field := range fields {
+		name := identifier(field.Name, fmt.Sprint("_col", i))
+		for taken[strings.ToLower(name)] {
+			name += fmt.Sprint("_", i)
+		}
+		taken[strings.ToLower(name)] = true
+		names, renamed = append(names, name), renamed || name != field.Name
+	}
+	return names, renamed
+}
+
+// literal quotes text. Hive's command line splits statements at any semicolon, so those are dropped.
+func literal(s string) string {
+	return "'" + strings.NewReplacer(`\`, `\\`, `'`, `\'`, ";", ",", "${", "$ {").Replace(text.Safe(s)) + "'"
+}
+
+func typeOf(f *table.Field, remarks *[]string) string {
+	var children []string
+	for _, child := range f.Children {
+		children = append(children, typeOf(child, remarks))
+	}
+	switch f.Kind {
+	case table.List:
+		return "ARRAY<" + children[0] + ">"
+	case table.Map:
+		if f.Children[0].Nested() {
+			*remarks = append(*remarks, "a map with nested keys")
+			return fmt.Sprintf("ARRAY<STRUCT<`key`:%s, `value`:%s>>", children[0], children[1])
+		}
+		return "MAP<" + strings.Join(children, ", ") + ">"
+	case table.Union:
+		return "UNIONTYPE<" + strings.Join(children, ", ") + ">"
+	case table.Struct:
+		names, _ := uniqueNames(f.Children)
+		for i, name := range names {
+			if children[i] = "`" + name + "`:" + children[i]; name != f.Children[i].Name {
+				*remarks = append(*remarks, name+" is "+f.Children[i].Name)
+			}
+		}
+		if len(names) > 0 {
+			return "STRUCT<" + strings.Join(children, ", ") + ">"
+		}
+	default:
+	}
+	name, exact := primitive(f)
+	if !exact {
+		*remarks = append(*remarks, f.TypeName())
+	}
+	return name
+}
+
+// primitive returns Hive's type for a field, and whether it means the same.
+func primitive(f *table.Field) (name string, exact bool) {
+	const mostDigits, longestChar, longestVarchar = 38, 255, 65535
+	integers := map[int]string{8: "TINYINT", 16: "SMALLINT", 32: "INT", 64: "BIGINT"}
+	switch f.Kind {
+	case table.Bool:
+		return "BOOLEAN", true
+	case table.Int:
+		return integers[f.Bits], true
+	case table.Uint:
+		return cmp.Or(integers[2*f.Bits], "DECIMAL(20,0)"), false
+	case table.Float:
+		return map[int]string{16: "BINARY", 32: "FLOAT", 64: "DOUBLE"}[f.Bits], f.Bits > 16
+	case table.Decimal:
+		if f.Precision == 0 {
+			return "DECIMAL(38,18)", false
+		}
+		if f.Precision > 0 && f.Precision <= mostDigits && f.Scale <= f.Precision {
+			return fmt.Sprintf("DECIMAL(%d,%d)", f.Precision, f.Scale), true
+		}
+	case table.String:
+		if strings.HasPrefix(f.Alias, "char(") && f.Length > 0 && f.Length <= longestChar ||
+			strings.HasPrefix(f.Alias, "varchar(") && f.Length > 0 && f.Length <= longestVarchar {
+			return strings.ToUpper(f.Alias), true
+		}
+		return "STRING", f.Alias == ""
+	case table.Binary:
+		return "BINARY", f.Alias == ""
+	case table.Date:
+		return "DATE", true
+	case table.Timestamp:
+		return "TIMESTAMP", !f.Instant
+	case table.Time:
+		if f.Unit == table.Millis {
+			return "INT", false
+		}
+		return "BIGINT", false
+	case table.Null:
+		return "INT", false
+	default:
+	}
+	return "BINARY", false
+}

@@ -1,0 +1,160 @@
+package parquet
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"strata/decoders/thrift"
+)
+
+// footer is what one skim of the FileMetaData leaves behind.
+type footer struct {
+	*schema
+	data []byte
+
+	version, declaredRows int64
+	createdBy             string
+	writer                writer
+	properties            []keyValue
+	encrypted             bool
+
+	// rows and firstRows have an entry for each row group.
+	rows, firstRows []int64
+	totalRows       int64
+	// chunkStarts says where in data each chunk's metadata starts, row group after row group.
+	chunkStarts []uint32
+	totals      []columnTotals
+}
+
+// columnTotals sums up a leaf column's chunks.
+type columnTotals struct {
+	encodings, codecs              uint64
+	values, nulls, encoded, stored int64
+	encrypted, external            bool
+
+	hasBloom, hasColumnIndex, hasOffsetIndex, hasBounds bool
+}
+
+func (f *file) footer() (*footer, error) {
+	return f.lazyFooter.Get(func() (*footer, error) {
+		s, err := f.schema()
+		if err != nil {
+			return nil, err
+		}
+		data, err := f.source.Pin(f.footerOffset, f.footerLength)
+		if err != nil {
+			return nil, err
+		}
+		ft := &footer{schema: s, data: data, totals: make([]columnTotals, len(s.leaves))}
+		r := thrift.Reader{Data: data}
+		if ft.skim(&r, f.footerOffset); r.Err != nil {
+			return nil, f.footerFault(r.ErrAt, r.Err)
+		}
+		ft.writer = parseWriter(ft.createdBy)
+		ft.applyCalendar()
+		return ft, nil
+	})
+}
+
+func (ft *footer) skim(r *thrift.Reader, dataEnd int64) {
+	hasRowGroups := false
+	for f := (thrift.Field{}); r.Next(&f); {
+		switch f.ID {
+		case 1:
+			ft.version = r.Int(f.Type)
+		case 3:
+			ft.declaredRows = r.Int(f.Type)
+		case 4:
+			hasRowGroups = true
+			for count, element := r.List(f.Type); count > 0 && r.Err == nil; count-- {
+				ft.skimRowGroup(r, element, dataEnd)
+			}
+		case 5:
+			for count, element := r.List(f.Type); count > 0 && r.Err == nil; count-- {
+				ft.properties = append(ft.properties, readKeyValue(r, element))
+			}
+		case 6:
+			ft.createdBy = string(r.Bytes(f.Type))
+		case 8:
+			ft.encrypted = true
+			r.Skip(f.Type)
+		default:
+			r.Skip(f.Type)
+		}
+	}
+	if !hasRowGroups && ft.declaredRows != 0 {
+		r.Fail(errors.New("the footer has no list of row groups"))
+	}
+}
+
+func (ft *footer) skimRowGroup(r *thrift.Reader, t thrift.Type, dataEnd int64) {
+	rows, before := int64(-1), len(ft.chunkStarts)
+	var meta chunkMeta
+	for f := r.Enter(t); r.Next(&f); {
+		switch f.ID {
+		case 1:
+			count, element := r.List(f.Type)
+			ft.chunkStarts = slices.Grow(ft.chunkStarts, count)
+			for column := 0; column < count && r.Err == nil; column++ {
+				ft.chunkStarts = append(ft.chunkStarts, uint32(r.At))
+				if meta.readChunk(r, element); column < len(ft.totals) {
+					ft.totals[column].add(&meta, dataEnd)
+				}
+			}
+		case 3:
+			rows = r.Int(f.Type)
+		default:
+			r.Skip(f.Type)
+		}
+	}
+	switch chunks := len(ft.chunkStarts) - before; {
+	case chunks == 0 && rows == 0:
+		return // some writers end with a row group of nothing at all
+	case chunks != len(ft.leaves):
+		r.Fail(fmt.Errorf("row group %d has %d chunks for %d columns", len(ft.rows), chunks, len(ft.leaves)))
+	case rows < 0 || rows > math.MaxInt64-ft.totalRows:
+		r.Fail(fmt.Errorf("row group %d has no usable row count", len(ft.rows)))
+	}
+	ft.rows, ft.firstRows = append(ft.rows, rows), append(ft.firstRows, ft.totalRows)
+	ft.totalRows += rows
+}
+
+func (t *columnTotals) add(m *chunkMeta, dataEnd int64) {
+	t.encodings |= m.encodings
+	t.codecs |= 1 << (m.codec & 63)
+	t.values, t.encoded, t.stored = t.values+m.values, t.encoded+m.encoded, t.stored+m.stored
+	if t.nulls < 0 || m.statistics.nulls < 0 && m.values > 0 {
+		t.nulls = -1
+	} else {
+		t.nulls += max(m.statistics.nulls, 0)
+	}
+	t.encrypted = t.encrypted || m.encrypted
+	t.external = t.external || m.external(dataEnd)
+	t.hasBounds = t.hasBounds || m.statistics.min != nil
+	t.hasBloom = t.hasBloom || m.bloom.offset > 0
+	t.hasColumnIndex = t.hasColumnIndex || m.columnIndex.offset > 0
+	t.hasOffsetIndex = t.hasOffsetIndex || m.offsetIndex.offset > 0
+}
+
+// external reports whether the chunk lies in another file, as those of a _metadata summary do.
+// Some writers name the very file that they are writing, so a name alone does not tell.
+func (m *chunkMeta) external(dataEnd int64) bool {
+	return len(m.filePath) > 0 && m.start()+m.stored > dataEnd
+}
+
+// chunkMeta parses one chunk's metadata, which the skim has found to be well formed.
+func (ft *footer) chunkMeta(into *chunkMeta, group, column int) {
+	r := thrift.Reader{Data: ft.data, At: int(ft.chunkStarts[group*len(ft.leaves)+column])}
+	into.readChunk(&r, thrift.Struct)
+}
+
+func (ft *footer) property(key string) (value string, found bool) {
+	for _, pair := range ft.properties {
+		if pair.key == key {
+			return pair.value, true
+		}
+	}
+	return "", false
+}

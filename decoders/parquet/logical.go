@@ -1,0 +1,176 @@
+package parquet
+
+import (
+	"cmp"
+	"encoding/binary"
+	"fmt"
+	"math"
+	"strings"
+
+	"strata/decoders/encodings"
+	"strata/internal/table"
+)
+
+// maxScale stops a damaged schema from asking for millions of zeros in every value.
+const maxScale = 1000
+
+// logicalField types a leaf. An annotation that is unknown, or does not suit the physical type,
+// leaves the physical type.
+func logicalField(e *element) *table.Field {
+	field := physicalField(e)
+	a, is32, is64 := e.logical, e.physical == typeInt32, e.physical == typeInt64
+	isBytes := e.physical == typeByteArray || e.physical == typeFixed
+	isFixed := func(length int) bool { return e.physical == typeFixed && e.length == length }
+	switch {
+	case a.name == "UNKNOWN":
+		field.Kind = table.Null
+	case a.name == "STRING" && isBytes:
+		field.Kind = table.String
+	case (a.name == "ENUM" || a.name == "JSON") && isBytes:
+		field.Kind, field.Alias = table.String, strings.ToLower(a.name)
+	case (a.name == "BSON" || a.name == "GEOMETRY" || a.name == "GEOGRAPHY") && isBytes:
+		field.Alias = strings.ToLower(a.name)
+	case a.name == "DECIMAL" && (is32 || is64 || isBytes) && a.scale >= 0 && a.scale <= maxScale:
+		field.Kind, field.Precision, field.Scale = table.Decimal, a.precision, a.scale
+	case a.name == "INTEGER" && (is32 && (a.bits == 8 || a.bits == 16 || a.bits == 32) || is64 && a.bits == 64):
+		if field.Bits = a.bits; a.unsigned {
+			field.Kind = table.Uint
+		}
+	case a.name == "DATE" && is32:
+		field.Kind = table.Date
+	case a.name == "TIME" && (is32 || is64) && a.unit != 0:
+		field.Kind, field.Unit = table.Time, a.unit
+	case a.name == "TIMESTAMP" && is64 && a.unit != 0:
+		field.Kind, field.Unit, field.Instant = table.Timestamp, a.unit, a.utc
+	case a.name == "UUID" && isFixed(16):
+		field.Kind = table.UUID
+	case a.name == "INTERVAL" && isFixed(12):
+		field.Kind = table.Interval
+	case a.name == "FLOAT16" && isFixed(2):
+		field.Kind, field.Bits = table.Float, 16
+	}
+	return field
+}
+
+func physicalField(e *element) *table.Field {
+	field := &table.Field{Stored: e.physical.String()}
+	switch e.physical {
+	case typeBoolean:
+		field.Kind = table.Bool
+	case typeInt32, typeInt64:
+		field.Kind, field.Bits = table.Int, 8*e.width()
+	case typeFloat, typeDouble:
+		field.Kind, field.Bits = table.Float, 8*e.width()
+	case typeInt96:
+		field.Kind, field.Unit = table.Timestamp, table.Nanos
+	case typeByteArray:
+		field.Kind = table.Binary
+	case typeFixed:
+		field.Kind, field.Length, field.Stored = table.Binary, e.length, fmt.Sprintf("FIXED(%d)", e.length)
+	}
+	return field
+}
+
+// width is the size in bytes of a value of a fixed-width type.
+func (e *element) width() int {
+	if e.physical == typeFixed {
+		return e.length
+	}
+	return [...]int{typeInt32: 4, typeInt64: 8, typeInt96: 12, typeFloat: 4, typeDouble: 8, typeByteArray: 0}[e.physical]
+}
+
+// isWord reports whether decoders put the physical values in a vector's Ints rather than its Bytes.
+func (e *element) isWord() bool {
+	return e.physical != typeInt96 && e.physical != typeByteArray && e.physical != typeFixed
+}
+
+// convert turns the physical values just appended to v into logical ones. from is how many Ints
+// it had before.
+func (l *leaf) convert(v *table.Vector, from int) {
+	switch field := l.field; {
+	case l.physical == typeInt96:
+		for i := range v.Bytes.Refs {
+			seconds, nanos := int96Time(v.Bytes.At(i))
+			if l.rebase != nil {
+				seconds = l.rebase(seconds)
+			}
+			v.Ints, v.Nanos = append(v.Ints, seconds), append(v.Nanos, int32(nanos))
+		}
+		v.Bytes.Reset()
+	case field.Kind == table.Float:
+		convertFloats(v, field.Bits)
+	case field.Kind == table.Uint && field.Bits < 64:
+		for i := from; i < len(v.Ints); i++ {
+			v.Ints[i] &= 1<<field.Bits - 1
+		}
+	case l.rebase != nil:
+		for i := from; i < len(v.Ints); i++ {
+			if field.Kind == table.Date {
+				v.Ints[i] = table.RebaseDays(v.Ints[i])
+			} else {
+				seconds, _ := field.Unit.Split(v.Ints[i])
+				v.Ints[i] += (l.rebase(seconds) - seconds) * int64(field.Unit)
+			}
+		}
+	}
+}
+
+func convertFloats(v *table.Vector, bits int) {
+	var added []float64
+	v.Floats, added = encodings.Extend(v.Floats, cmp.Or(len(v.Ints), len(v.Bytes.Refs)))
+	switch bits {
+	case 16:
+		for i := range added {
+			added[i] = table.Half(binary.LittleEndian.Uint16(v.Bytes.At(i)))
+		}
+	case 32:
+		for i, word := range v.Ints {
+			added[i] = float64(math.Float32frombits(uint32(word)))
+		}
+	default:
+		for i, word := range v.Ints {
+			added[i] = math.Float64frombits(uint64(word))
+		}
+	}
+	v.Ints = v.Ints[:0]
+	v.Bytes.Reset()
+}
+
+// julianDay1970 is the Julian day number of 1970-01-01.
+const julianDay1970 = 2440588
+
+func int96Parts(value []byte) (nanosOfDay, julianDay int64) {
+	return int64(binary.LittleEndian.Uint64(value)), int64(int32(binary.LittleEndian.Uint32(value[8:])))
+}
+
+func int96Time(value []byte) (seconds, nanos int64) {
+	nanos, day := int96Parts(value)
+	if nanos < 0 && day < 0 {
+		// Spark overflowed while writing a far year. Wrapping the same way undoes it.
+		return table.Micros.Split((day-julianDay1970)*86400e6 + nanos/1e3)
+	}
+	seconds, nanos = table.Nanos.Split(nanos)
+	return seconds + (day-julianDay1970)*86400, nanos
+}
+
+// bound decodes a statistic, which is one PLAIN value without a length prefix.
+func (l *leaf) bound(data []byte) (v *table.Vector, ok bool) {
+	v = &table.Vector{Len: 1}
+	switch {
+	case l.physical == typeByteArray, l.physical == typeFixed && l.field.Kind == table.Binary:
+		v.Bytes.Add(data)
+	case len(data) != max(l.width(), 1) || l.plainDecoder(data)(v, 1) != nil:
+		return nil, false
+	}
+	l.convert(v, 0)
+	return v, true
+}
+
+// spellBound spells a statistic as JSON, or returns "" if it is no value of the column's type.
+func (l *leaf) spellBound(data []byte) string {
+	v, ok := l.bound(data)
+	if !ok || data == nil {
+		return ""
+	}
+	return table.Spell(l.field, v, 0, table.Style{})
+}

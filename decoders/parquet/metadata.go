@@ -1,0 +1,276 @@
+package parquet
+
+import (
+	"errors"
+
+	"strata/decoders/thrift"
+)
+
+// These parsers allocate nothing, as a wide file's footer has half a million chunks.
+// The numbers in them are the field ids of idl.go.
+
+type extent struct{ offset, length int64 }
+
+func (e extent) end() int64 { return e.offset + e.length }
+
+// chunkMeta is a ColumnChunk with its ColumnMetaData.
+type chunkMeta struct {
+	described bool // whether it has ColumnMetaData
+	encrypted bool
+	filePath  []byte
+
+	codec codecID
+	// encodings has a bit for each that is listed.
+	encodings                    uint64
+	values, encoded, stored      int64
+	dataOffset, dictionaryOffset int64
+	statistics                   statistics
+
+	bloom, columnIndex, offsetIndex extent
+}
+
+type statistics struct {
+	// min and max are nil if absent, and nulls is -1.
+	min, max []byte
+	nulls    int64
+}
+
+// start is where the chunk's first page lies, or 0. Writers put zeros, and each other's values,
+// in both offsets, so the smaller one that is past the magic is taken.
+func (m *chunkMeta) start() int64 {
+	switch data, dictionary := m.dataOffset, m.dictionaryOffset; {
+	case dictionary >= magicSize && (dictionary < data || data < magicSize):
+		return dictionary
+	case data >= magicSize:
+		return data
+	}
+	return 0
+}
+
+func (m *chunkMeta) readChunk(r *thrift.Reader, t thrift.Type) {
+	*m = chunkMeta{statistics: statistics{nulls: -1}}
+	for f := r.Enter(t); r.Next(&f); {
+		switch f.ID {
+		case 1:
+			m.filePath = r.Bytes(f.Type)
+		case 3:
+			m.readMetaData(r, f.Type)
+		case 4:
+			m.offsetIndex.offset = r.Int(f.Type)
+		case 5:
+			m.offsetIndex.length = r.Int(f.Type)
+		case 6:
+			m.columnIndex.offset = r.Int(f.Type)
+		case 7:
+			m.columnIndex.length = r.Int(f.Type)
+		case 8:
+			m.encrypted = true
+			r.Skip(f.Type)
+		default:
+			r.Skip(f.Type)
+		}
+	}
+}
+
+func (m *chunkMeta) readMetaData(r *thrift.Reader, t thrift.Type) {
+	const required = 1<<4 | 1<<5 | 1<<7 | 1<<9
+	var seen uint64
+	for f := r.Enter(t); r.Next(&f); seen |= 1 << (f.ID & 63) {
+		switch f.ID {
+		case 2:
+			for count, element := r.List(f.Type); count > 0; count-- {
+				m.encodings |= 1 << (r.Int(element) & 63)
+			}
+		case 4:
+			m.codec = codecID(r.Int(f.Type))
+		case 5:
+			m.values = r.Int(f.Type)
+		case 6:
+			m.encoded = r.Int(f.Type)
+		case 7:
+			m.stored = r.Int(f.Type)
+		case 9:
+			m.dataOffset = r.Int(f.Type)
+		case 11:
+			m.dictionaryOffset = r.Int(f.Type)
+		case 12:
+			m.statistics.read(r, f.Type)
+		case 14:
+			m.bloom.offset = r.Int(f.Type)
+		case 15:
+			// Before this id was given out, some writers used it for a list of their own.
+			if f.Type == thrift.I32 {
+				m.bloom.length = r.Int(f.Type)
+			} else {
+				r.Skip(f.Type)
+			}
+		default:
+			r.Skip(f.Type)
+		}
+	}
+	m.described = seen&required == required
+}
+
+func (s *statistics) read(r *thrift.Reader, t thrift.Type) {
+	*s = statistics{nulls: -1}
+	for f := r.Enter(t); r.Next(&f); {
+		// The deprecated bounds have the lower ids, so the current ones replace them.
+		switch f.ID {
+		case 1, 5:
+			s.max = r.Bytes(f.Type)
+		case 2, 6:
+			s.min = r.Bytes(f.Type)
+		case 3:
+			s.nulls = r.Int(f.Type)
+		default:
+			r.Skip(f.Type)
+		}
+	}
+}
+
+type pageHeader struct {
+	// offset and length are those of the header itself.
+	offset int64
+	length int
+
+	kind            pageType
+	stored, decoded int
+	crc             uint32
+	hasCRC          bool
+
+	values                   int
+	encoding                 encoding
+	repEncoding, defEncoding encoding
+	// The rest is only in version 2.
+	repLength, defLength int
+	uncompressed         bool
+}
+
+func (h *pageHeader) bodyOffset() int64 { return h.offset + int64(h.length) }
+func (h *pageHeader) end() int64        { return h.bodyOffset() + int64(h.stored) }
+func (h *pageHeader) holdsData() bool   { return h.kind == pageV1 || h.kind == pageV2 }
+
+// levelsLength is the size of what precedes the compressed part of the body.
+func (h *pageHeader) levelsLength() int { return h.repLength + h.defLength }
+
+func parsePageHeader(data []byte, offset int64) (pageHeader, error) {
+	h, r := pageHeader{offset: offset}, thrift.Reader{Data: data}
+	var seen uint64
+	for f := (thrift.Field{}); r.Next(&f); seen |= 1 << (f.ID & 63) {
+		switch f.ID {
+		case 1:
+			h.kind = pageType(r.Int(f.Type))
+		case 2:
+			h.decoded = r.Size(f.Type)
+		case 3:
+			h.stored = r.Size(f.Type)
+		case 4:
+			h.crc, h.hasCRC = uint32(r.Int(f.Type)), true
+		case 5, 7:
+			h.readV1(&r, f)
+		case 8:
+			h.readV2(&r, f.Type)
+		default:
+			r.Skip(f.Type)
+		}
+	}
+	required := uint64(1<<1 | 1<<2 | 1<<3)
+	if h.kind >= 0 && h.kind <= pageV2 && h.kind != pageIndex {
+		required |= 1 << (5 + h.kind)
+	}
+	switch h.length = r.At; {
+	case r.Err != nil:
+		return h, r.Err
+	case seen&required != required:
+		return h, errors.New("a required field is missing")
+	case h.levelsLength() > min(h.stored, h.decoded):
+		return h, errors.New("the levels are longer than the page")
+	}
+	return h, nil
+}
+
+// readV1 reads a DataPageHeader or a DictionaryPageHeader, which start alike.
+func (h *pageHeader) readV1(r *thrift.Reader, header thrift.Field) {
+	isData := header.ID == 5
+	h.repEncoding, h.defEncoding = encRLE, encRLE
+	for f := r.Enter(header.Type); r.Next(&f); {
+		switch {
+		case f.ID == 1:
+			h.values = r.Size(f.Type)
+		case f.ID == 2:
+			h.encoding = encoding(r.Int(f.Type))
+		case f.ID == 3 && isData:
+			h.defEncoding = encoding(r.Int(f.Type))
+		case f.ID == 4 && isData:
+			h.repEncoding = encoding(r.Int(f.Type))
+		default:
+			r.Skip(f.Type)
+		}
+	}
+}
+
+func (h *pageHeader) readV2(r *thrift.Reader, t thrift.Type) {
+	h.repEncoding, h.defEncoding = encRLE, encRLE
+	for f := r.Enter(t); r.Next(&f); {
+		switch f.ID {
+		case 1:
+			h.values = r.Size(f.Type)
+		case 4:
+			h.encoding = encoding(r.Int(f.Type))
+		case 5:
+			h.defLength = r.Size(f.Type)
+		case 6:
+			h.repLength = r.Size(f.Type)
+		case 7:
+			h.uncompressed = !r.Bool(f.Type)
+		default:
+			r.Skip(f.Type)
+		}
+	}
+}
+
+type pageLocation struct{ offset, firstRow int64 }
+
+func readPageLocation(r *thrift.Reader, t thrift.Type) (at pageLocation) {
+	for f := r.Enter(t); r.Next(&f); {
+		switch f.ID {
+		case 1:
+			at.offset = r.Int(f.Type)
+		case 3:
+			at.firstRow = r.Int(f.Type)
+		default:
+			r.Skip(f.Type)
+		}
+	}
+	return at
+}
+
+func parseOffsetIndex(data []byte) (pages []pageLocation, err error) {
+	r := thrift.Reader{Data: data}
+	for f := (thrift.Field{}); r.Next(&f); {
+		if f.ID != 1 {
+			r.Skip(f.Type)
+			continue
+		}
+		for count, element := r.List(f.Type); count > 0 && r.Err == nil; count-- {
+			pages = append(pages, readPageLocation(&r, element))
+		}
+	}
+	return pages, r.Err
+}
+
+type keyValue struct{ key, value string }
+
+func readKeyValue(r *thrift.Reader, t thrift.Type) (pair keyValue) {
+	for f := r.Enter(t); r.Next(&f); {
+		switch f.ID {
+		case 1:
+			pair.key = string(r.Bytes(f.Type))
+		case 2:
+			pair.value = string(r.Bytes(f.Type))
+		default:
+			r.Skip(f.Type)
+		}
+	}
+	return pair
+}

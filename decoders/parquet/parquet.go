@@ -1,0 +1,113 @@
+// Package parquet reads Apache Parquet.
+//
+//	PAR1
+//	row group 0    chunk of column a   [dictionary page] page page …
+//	               chunk of column b   page = Thrift header, body
+//	row group 1    …                   body = repetition levels, definition levels, values
+//	bloom filters, column indexes, offset indexes (all optional)
+//	footer         Thrift: the schema, and where every chunk is
+//	footer length  4 bytes
+//	PAR1
+//
+// A reader starts at the end. The footer's prefix gives the schema; one skim of the rest notes where
+// each chunk's metadata starts, and that is parsed again when someone asks for the chunk.
+//
+// Files named tree_*.go turn the file into nodes. They use the scanners and decoders of the bulk reader.
+package parquet
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+
+	"strata/internal/source"
+	"strata/internal/table"
+	"strata/layout"
+)
+
+const (
+	magic          = "PAR1"
+	encryptedMagic = "PARE"
+	magicSize      = 4
+	trailerSize    = 8
+
+	maxFooterSize = 1 << 30
+)
+
+// Format describes Parquet.
+var Format = table.Format{
+	ID: "parquet", Name: "Parquet", Unit: "row group", StoredAs: "PARQUET",
+	ByPosition: "parquet.column.index.access", Glossary: glossary,
+}
+
+// HasMagic reports whether the end, or else the start, of a file marks it as Parquet.
+func HasMagic(head, tail []byte) bool {
+	return bytes.HasSuffix(tail, []byte(magic)) || bytes.HasSuffix(tail, []byte(encryptedMagic)) ||
+		bytes.HasPrefix(head, []byte(magic)) || bytes.HasPrefix(head, []byte(encryptedMagic))
+}
+
+type file struct {
+	source *source.Source
+	root   *layout.Node
+
+	footerOffset, footerLength int64
+	// trailerErr is set when the last eight bytes do not lead to a footer.
+	trailerErr      error
+	encryptedFooter bool
+
+	lazySchema source.Lazy[*schema]
+	lazyFooter source.Lazy[*footer]
+}
+
+// Open reads the trailer. Everything else waits until it is needed.
+func Open(src *source.Source) (table.File, error) {
+	tail, err := src.Tail()
+	if err != nil {
+		return nil, err
+	}
+	f := &file{source: src, root: layout.NewRoot(src)}
+	f.trailerErr = f.readTrailer(tail)
+	f.describeRoot()
+	return f, nil
+}
+
+func (f *file) readTrailer(tail []byte) error {
+	size := f.source.Size()
+	f.encryptedFooter = bytes.HasSuffix(tail, []byte(encryptedMagic))
+	if size < magicSize+trailerSize || !f.encryptedFooter && !bytes.HasSuffix(tail, []byte(magic)) {
+		return &layout.Fault{Offset: size, Err: errors.New(
+			"the file starts like Parquet but does not end with a footer and PAR1: it was cut short, or is still being written")}
+	}
+	f.footerLength = int64(binary.LittleEndian.Uint32(tail[len(tail)-trailerSize:]))
+	f.footerOffset = size - trailerSize - f.footerLength
+	switch {
+	case f.footerOffset < magicSize || f.footerLength == 0:
+		return &layout.Fault{Offset: size - trailerSize, Err: fmt.Errorf("the footer length is %d, in a file of %d bytes", f.footerLength, size)}
+	case f.footerLength > maxFooterSize:
+		return &layout.Fault{Offset: size - trailerSize, Err: fmt.Errorf("the footer length is %d, past the limit of 1 GiB", f.footerLength)}
+	}
+	return nil
+}
+
+func (f *file) Format() *table.Format { return &Format }
+
+func (f *file) Root() *layout.Node { return f.root }
+
+func (f *file) Schema() (*table.Field, error) {
+	s, err := f.schema()
+	if err != nil {
+		return nil, err
+	}
+	return s.columns, nil
+}
+
+// footerFault places an error within the footer.
+func (f *file) footerFault(at int, err error) error {
+	return &layout.Fault{Path: "/footer", Offset: f.footerOffset + int64(at), Err: err}
+}
+
+// fault places an error in the page or chunk that holds a file offset.
+func (f *file) fault(offset int64, err error) error {
+	return layout.FaultAt(f.root, offset, err, kindPage, kindIndex)
+}

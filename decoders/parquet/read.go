@@ -1,0 +1,192 @@
+package parquet
+
+import (
+	"fmt"
+	"math"
+	"strings"
+
+	"strata/decoders/encodings"
+	"strata/internal/source"
+	"strata/internal/table"
+	"strata/layout"
+)
+
+// rowGroup is a row group opened for reading.
+type rowGroup struct {
+	number int
+	// data is the file's bytes from offset, if the chunks were small enough to fetch in one go.
+	offset int64
+	data   []byte
+}
+
+func (f *file) Read(request table.Request) (table.Batches, error) {
+	ft, err := f.footer()
+	if err != nil {
+		return nil, err
+	}
+	var leaves []*leaf
+	readers := make([]table.ColumnReader[*rowGroup], len(request.Fields))
+	for i, field := range request.Fields {
+		reader, err := f.newFieldReader(ft, field)
+		if err != nil {
+			return nil, err
+		}
+		leaves, readers[i] = ft.leavesOf(field, leaves), reader.read
+	}
+	open := func(group int, _ int64) (*rowGroup, int64, error) { return f.openRowGroup(ft, group, leaves) }
+	return table.Columnar(request, table.Units[*rowGroup]{Rows: ft.rows, Open: open}, readers), nil
+}
+
+// Chunks this small on average are fetched together, up to a total, if little lies between them.
+const smallChunk, maxTogether = 16 << 10, 16 << 20
+
+func (f *file) openRowGroup(ft *footer, group int, leaves []*leaf) (unit *rowGroup, rowBytes int64, err error) {
+	var c chunk
+	var stored, decoded, end int64
+	unit = &rowGroup{number: group, offset: math.MaxInt64}
+	for _, l := range leaves {
+		c.open(f, ft, group, l)
+		if err := c.readable(); err != nil {
+			return nil, 0, err
+		}
+		unit.offset, end = min(unit.offset, c.start()), max(end, c.limit())
+		stored, decoded = stored+c.stored, decoded+max(c.encoded, c.stored)+8*min(c.values, 1<<40)
+	}
+	if span := end - unit.offset; len(leaves) > 1 && span <= min(maxTogether, int64(len(leaves))*smallChunk, 3*stored) {
+		unit.data = make([]byte, span)
+		err = f.source.Fill(unit.data, unit.offset)
+	}
+	return unit, decoded / max(ft.rows[group], 1), err
+}
+
+// fieldReader rebuilds a field from the levels of its leaves.
+type fieldReader struct {
+	field    *table.Field
+	shape    *shape
+	children []*fieldReader
+	// levels is the first leaf at or below the field; nil if it has none.
+	levels *leafReader
+}
+
+func (f *file) newLeafReader(ft *footer, l *leaf) *leafReader {
+	return &leafReader{chunk: chunk{file: f, footer: ft, leaf: l}, window: source.Window{Source: f.source}}
+}
+
+func (f *file) newFieldReader(ft *footer, field *table.Field) (*fieldReader, error) {
+	r := &fieldReader{field: field, shape: &ft.shapes[field.ID]}
+	if r.shape.unsupported != nil && !field.Transparent {
+		return nil, r.shape.unsupported
+	}
+	if r.shape.leaf != nil {
+		r.levels = f.newLeafReader(ft, r.shape.leaf)
+	}
+	for _, child := range field.Children {
+		reader, err := f.newFieldReader(ft, child)
+		if err != nil {
+			return nil, err
+		}
+		if r.children = append(r.children, reader); r.levels == nil {
+			r.levels = reader.levels
+		}
+	}
+	return r, nil
+}
+
+func (r *fieldReader) read(slice table.Slice[*rowGroup], v *table.Vector) error {
+	if err := r.readLeaves(slice, v); err != nil {
+		return err
+	}
+	return r.assemble(v, slice.Rows)
+}
+
+func (r *fieldReader) readLeaves(slice table.Slice[*rowGroup], v *table.Vector) error {
+	if r.shape.leaf != nil {
+		return r.levels.read(slice.Unit, slice.Row, slice.Rows, v)
+	}
+	v.Reset()
+	for i, child := range r.children {
+		if err := child.readLeaves(slice, v.Child(i)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// assemble gives v its slots, of which its parent expects a number.
+func (r *fieldReader) assemble(v *table.Vector, slots int) error {
+	v.Len = slots
+	isCollection := r.field.Kind == table.List || r.field.Kind == table.Map
+	if r.levels == nil {
+		if r.field.Nested() {
+			return layout.Unsupported("%q has no column to read", r.field.Name)
+		}
+		return nil
+	}
+	found, below := slots, 0
+	if rep, def := r.levels.rep, r.levels.def; len(def) > 0 {
+		found = r.shape.markPresent(v, rep, def)
+		if isCollection {
+			below = r.shape.countItems(v, rep, def)
+		}
+	}
+	if filled := v.Filled(0, min(found, slots)); found != slots || isCollection && (below < 0 || len(v.Ints) != filled) ||
+		r.shape.leaf != nil && len(r.levels.def) > 0 && filled != countLevel(r.levels.def, r.shape.def) {
+		return r.levels.file.fault(r.levels.page.header.offset, fmt.Errorf(
+			"the levels of column %q do not fit those of the columns beside it", strings.Join(r.levels.leaf.path(), ".")))
+	} else if !isCollection {
+		below = filled
+	}
+	for i, child := range r.children {
+		if err := child.assemble(v.Children[i], below); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// markPresent finds the field's slots among the entries, sets v.Present, and returns their number.
+func (s *shape) markPresent(v *table.Vector, rep, def []uint8) (slots int) {
+	if len(rep) == 0 && s.slotDef == 0 && (s.def == 0 || countLevel(def, def[0]) == len(def) && def[0] >= s.def) {
+		return len(def)
+	}
+	present, _ := encodings.Extend(v.Present[:0], len(def)+1)
+	if len(rep) == 0 {
+		for _, d := range def {
+			present[slots] = atLeast(d, s.def)
+			slots += int(atLeast(d, s.slotDef))
+		}
+	} else {
+		for i, d := range def[:len(rep)] {
+			present[slots] = atLeast(d, s.def)
+			slots += int(atLeast(d, s.slotDef) & atLeast(s.slotRep, rep[i]))
+		}
+	}
+	if v.Present = present[:slots]; countLevel(v.Present, 0) == 0 {
+		v.Present = present[:0]
+	}
+	return slots
+}
+
+// countItems sets the lengths of the lists that are not null, and returns their sum, or -1 if an
+// item comes before any list.
+func (s *shape) countItems(v *table.Vector, rep, def []uint8) (total int) {
+	// starts[k] is how many items precede list k. Both loops avoid branches, as levels are erratic.
+	starts, _ := encodings.Extend(v.Ints[:0], len(def)+1)
+	lists := 0
+	for i, d := range def[:len(rep)] {
+		starts[lists] = int64(total)
+		lists += int(atLeast(d, s.def) & atLeast(s.slotRep, rep[i]))
+		total += int(atLeast(d, s.def+1) & atLeast(s.slotRep+1, rep[i]))
+	}
+	if starts[lists] = int64(total); starts[0] != 0 {
+		return -1
+	}
+	for k := range lists {
+		starts[k] = starts[k+1] - starts[k]
+	}
+	v.Ints = starts[:lists]
+	return total
+}
+
+// atLeast is 1 if a ≥ b, and otherwise 0.
+func atLeast(a, b uint8) uint8 { return uint8((uint32(b) - uint32(a) - 1) >> 31) }

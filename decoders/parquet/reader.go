@@ -1,0 +1,319 @@
+package parquet
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"sort"
+
+	"strata/decoders/encodings"
+	"strata/internal/source"
+	"strata/internal/table"
+)
+
+// maxBatchEntries bounds the levels of one leaf in one batch, and so the elements of one row.
+const maxBatchEntries = 1 << 26
+
+// leafReader decodes one leaf column in row order, reusing its buffers from chunk to chunk.
+type leafReader struct {
+	chunk
+	unit    *rowGroup
+	window  source.Window
+	ahead   int64 // how far the next fetch reads past what it needs
+	scratch []byte
+
+	dictionary       *table.Dictionary
+	dictionaryOffset int64
+	// lastString is the last value of a front-coded page, for writers that carry it to the next.
+	lastString []byte
+
+	// row counts the rows started in the chunk, and entries its levels (-1 after a jump).
+	row, entries int64
+	next         int64 // where the next page starts
+	page         openPage
+
+	// rep and def are the levels of the last read. Each is empty if the column has none.
+	rep, def []uint8
+	// record, if set, is told where each stretch of levels came from.
+	record func(stretch)
+}
+
+type openPage struct {
+	header pageHeader
+	// soundRows counts the chunk's rows that end before this page.
+	soundRows int64
+	parts     pageParts
+	reps      levelDecoder
+	defs      levelDecoder
+	values    valueDecoder
+
+	entriesRead, valuesRead int
+	// pending is repetition levels that were decoded to find a row's end, and are not used yet.
+	pending, pendingBuffer []uint8
+}
+
+// stretch is consecutive entries of one page.
+type stretch struct {
+	pageOffset             int64
+	firstEntry, firstValue int
+	entries                int
+}
+
+func (p *openPage) left() int { return p.header.values - p.entriesRead }
+
+// read decodes rows of a row group. The values go to dst, and the levels to r.rep and r.def.
+func (r *leafReader) read(unit *rowGroup, row int64, rows int, dst *table.Vector) error {
+	if unit != r.unit {
+		if err := r.enter(unit); err != nil {
+			return err
+		}
+	}
+	err := r.skip(row-r.row, dst)
+	if err == nil {
+		err = r.readRows(rows, dst, r.record)
+	}
+	if err == nil && r.row == r.rows().Count && (r.page.left() > 0 || r.entries >= 0 && r.entries < r.values) {
+		err = fmt.Errorf("the chunk holds more than the %d rows of its row group", r.row)
+	}
+	if err != nil {
+		return &table.RowFault{Row: r.rows().First + r.page.soundRows, Err: r.file.fault(r.page.header.offset, err)}
+	}
+	return nil
+}
+
+func (r *leafReader) enter(unit *rowGroup) error {
+	r.open(r.file, r.footer, unit.number, r.leaf)
+	r.unit, r.row, r.entries, r.next = unit, 0, 0, r.start()
+	r.dictionary, r.dictionaryOffset, r.lastString = nil, r.start(), nil
+	r.page = openPage{pendingBuffer: r.page.pendingBuffer}
+	return errors.Join(r.readable(), r.leaf.calendarErr)
+}
+
+// Small pages are fetched this many bytes at a time.
+const readAhead = 32 << 10
+
+func (r *leafReader) fetch(offset, length int64) ([]byte, error) {
+	if from := offset - r.unit.offset; from >= 0 && from+length <= int64(len(r.unit.data)) {
+		return r.unit.data[from : from+length], nil
+	}
+	return r.window.Bytes(offset, length, min(r.ahead, r.limit()-offset-length))
+}
+
+// nextHeader moves to the next data page, without reading its body.
+func (r *leafReader) nextHeader() (found bool, err error) {
+	for {
+		// After a large page, reading ahead would fetch a body that may be skipped.
+		if r.ahead = 0; r.page.header.stored < readAhead/4 {
+			r.ahead = readAhead
+		}
+		r.page = openPage{header: pageHeader{offset: min(r.next, r.limit()-1)}, soundRows: r.row, pendingBuffer: r.page.pendingBuffer}
+		if r.leaf.rep > 0 {
+			r.page.soundRows = max(r.row-1, 0)
+		}
+		if r.next >= r.limit() || r.entries >= r.values {
+			return false, nil
+		}
+		h, err := r.pageHeader(r.fetch, r.next)
+		if err != nil {
+			return false, err
+		}
+		if r.page.header, r.next = h, h.end(); h.kind == pageDictionary {
+			r.dictionaryOffset = h.offset
+		}
+		if h.holdsData() && h.values > 0 {
+			if r.entries >= 0 {
+				r.entries += int64(h.values)
+			}
+			return true, nil
+		}
+	}
+}
+
+// openBody prepares the current page for decoding.
+func (r *leafReader) openBody() error {
+	p := &r.page
+	r.ahead = max(r.ahead, usualHeaderSize)
+	if p.header.encoding.usesDictionary() && r.dictionary == nil {
+		dictionary, err := r.readDictionary(r.fetch, r.dictionaryOffset, &r.scratch)
+		// A page of nulls needs no dictionary, and some writers then leave it out.
+		if r.dictionary = dictionary; err != nil {
+			failure := r.file.fault(r.dictionaryOffset, err)
+			p.values = func(*table.Vector, int) error { return failure }
+		}
+	}
+	stored, err := storedBody(r.fetch, &p.header)
+	if err != nil {
+		return err
+	}
+	payload, err := r.payload(&p.header, stored, &r.scratch)
+	if err != nil {
+		return err
+	}
+	p.parts, err = r.leaf.split(&p.header, stored, payload)
+	p.reps, p.defs = p.parts.rep.decoder(), p.parts.def.decoder()
+	return err
+}
+
+func (r *leafReader) errEnded() error {
+	return fmt.Errorf("the chunk ends after %d of its row group's %d rows", r.row, r.rows().Count)
+}
+
+func (r *leafReader) readRows(rows int, dst *table.Vector, record func(stretch)) error {
+	dst.Reset()
+	r.rep, r.def = r.rep[:0], r.def[:0]
+	// A repeated column's row ends only where the next one starts, which may be in another page.
+	for end := r.row + int64(rows); r.row < end || r.leaf.rep > 0; {
+		if r.page.left() == 0 {
+			found, err := r.nextHeader()
+			if err == nil && found {
+				err = r.openBody()
+			} else if err == nil && r.row < end {
+				err = r.errEnded()
+			}
+			if err != nil || !found {
+				return err
+			}
+		}
+		entries, err := r.takeEntries(int(end - r.row))
+		if err != nil || entries == 0 {
+			return err
+		}
+		if record != nil {
+			record(stretch{r.page.header.offset, r.page.entriesRead, r.page.valuesRead, entries})
+		}
+		if err := r.readEntries(entries, dst); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// takeEntries says how many of the page's next entries lie before the start of the row after rows more.
+func (r *leafReader) takeEntries(rows int) (int, error) {
+	p := &r.page
+	if r.leaf.rep == 0 {
+		entries := min(rows, p.left())
+		r.row += int64(entries)
+		return entries, nil
+	}
+	if len(p.pending) == 0 {
+		p.pendingBuffer, p.pending = encodings.Extend(p.pendingBuffer[:0], min(p.left(), levelWindow))
+		if err := p.reps.read(p.pending); err != nil {
+			return 0, err
+		}
+	}
+	entries, started := len(p.pending), countLevel(p.pending, 0)
+	if started > rows {
+		entries, started = -1, rows
+		for range rows + 1 {
+			entries += 1 + bytes.IndexByte(p.pending[entries+1:], 0)
+		}
+	}
+	if r.rep, p.pending = append(r.rep, p.pending[:entries]...), p.pending[entries:]; len(r.rep) > maxBatchEntries {
+		return 0, fmt.Errorf("a few rows hold more than the limit of %d values", maxBatchEntries)
+	}
+	r.row += int64(started)
+	return entries, nil
+}
+
+// readEntries decodes the definition levels of the next entries, and the values that they call for.
+func (r *leafReader) readEntries(entries int, dst *table.Vector) (err error) {
+	p, present := &r.page, entries
+	if r.leaf.def > 0 {
+		var defs []uint8
+		r.def, defs = encodings.Extend(r.def, entries)
+		if err := p.defs.read(defs); err != nil {
+			return err
+		}
+		present = countLevel(defs, r.leaf.def)
+	}
+	p.entriesRead, p.valuesRead = p.entriesRead+entries, p.valuesRead+present
+	if present == 0 {
+		return nil
+	}
+	if p.values == nil {
+		previous := func() ([]byte, error) { return bytes.Clone(r.lastString), nil }
+		if p.values, err = r.valueDecoder(&p.header, &p.parts, previous); err != nil {
+			return err
+		}
+	}
+	return r.readValues(present, dst)
+}
+
+// readValues keeps dst as indices for as long as all its values come from the dictionary.
+func (r *leafReader) readValues(count int, dst *table.Vector) error {
+	indexed, before := r.page.header.encoding.usesDictionary(), len(dst.Indices)
+	if !indexed {
+		if err := dst.Flatten(); err != nil {
+			return err
+		}
+		before = len(dst.Ints)
+	}
+	if err := r.page.values(dst, count); err != nil {
+		return err
+	}
+	if !indexed {
+		if r.page.header.encoding == encDeltaStrings {
+			r.lastString = append(r.lastString[:0], dst.Bytes.At(len(dst.Bytes.Refs)-1)...)
+		}
+		r.leaf.convert(dst, before)
+		return nil
+	}
+	dst.Dictionary = r.dictionary
+	if err := checkIndices(dst.Indices[before:], r.dictionary); err != nil || len(dst.Ints)+len(dst.Floats)+len(dst.Bytes.Refs) == 0 {
+		return err
+	}
+	return dst.Flatten()
+}
+
+// skip passes over rows from the start of the chunk, opening as few pages as it can.
+func (r *leafReader) skip(rows int64, scratch *table.Vector) error {
+	if rows == 0 {
+		return nil
+	}
+	target := r.row + rows
+	if needsEveryPage := r.footer.writer.carriesPrefixes() && r.encodings&(1<<encDeltaStrings) != 0; !needsEveryPage {
+		if err := r.skipPages(target); err != nil {
+			return err
+		}
+	}
+	// Run at least once, to pass the rest of a row that started in a page before.
+	for once := true; once || r.row < target; once = false {
+		if err := r.readRows(int(min(target-r.row, skipRows)), scratch, nil); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+const skipRows = 1024
+
+// skipPages opens the page in which a row starts.
+func (r *leafReader) skipPages(target int64) error {
+	pages, err := r.pageLocations()
+	if err != nil {
+		return err
+	}
+	if at := sort.Search(len(pages), func(i int) bool { return pages[i].firstRow > target }) - 1; at > 0 {
+		r.next, r.row, r.entries = pages[at].offset, pages[at].firstRow, -1
+	}
+	for {
+		found, err := r.nextHeader()
+		if err != nil {
+			return err
+		}
+		if !found {
+			return r.errEnded()
+		}
+		rows := r.page.header.values
+		if r.leaf.rep > 0 {
+			if rows, err = r.rowsStarted(r.fetch, &r.page.header, &r.scratch); err != nil {
+				return err
+			}
+		}
+		if r.row+int64(rows) > target {
+			return r.openBody()
+		}
+		r.row += int64(rows)
+	}
+}

@@ -1,0 +1,130 @@
+package parquet
+
+import (
+	"fmt"
+	"math/bits"
+	"slices"
+	"strconv"
+	"strings"
+
+	"strata/internal/table"
+	"strata/internal/text"
+	"strata/layout"
+)
+
+func (f *file) Summary() (*table.Summary, error) {
+	ft, err := f.footer()
+	if err != nil {
+		return nil, err
+	}
+	s := &table.Summary{
+		Version: strconv.FormatInt(ft.version, 10), Writer: ft.createdBy,
+		Rows: ft.totalRows, Units: len(ft.rows), MetadataBytes: f.footerLength,
+	}
+	var codecs uint64
+	for path, field := range ft.columns.Leaves() {
+		l := ft.shapes[field.ID].leaf
+		if l == nil {
+			continue
+		}
+		totals := &ft.totals[l.column.Number]
+		codecs |= totals.codecs
+		column := table.ColumnSummary{
+			Path: path, Field: field, Encodings: l.valueEncodings(totals.encodings), Codecs: namesOf[codecID](totals.codecs),
+			Stored: totals.stored, Encoded: totals.encoded, Values: totals.values, Nulls: totals.nulls,
+		}
+		if l.def == 0 {
+			column.Nulls = 0
+		}
+		s.Columns = append(s.Columns, column)
+	}
+	s.Codecs, s.Facts, s.Notes = namesOf[codecID](codecs), ft.facts(), ft.notes()
+	for _, pair := range ft.properties {
+		s.Metadata = append(s.Metadata, layOut(pair))
+	}
+	return s, nil
+}
+
+// namesOf names the members of a set that has a bit for each.
+func namesOf[T interface {
+	~int32
+	String() string
+}](set uint64) (names []string) {
+	for ; set != 0; set &= set - 1 {
+		names = append(names, T(bits.TrailingZeros64(set)).String())
+	}
+	return names
+}
+
+// valueEncodings names the encodings of a set that hold values rather than levels, the most telling first.
+func (l *leaf) valueEncodings(set uint64) []string {
+	set &^= 1 << encBitPacked
+	if l.physical != typeBoolean || set&(1<<encPlain) != 0 {
+		set &^= 1 << encRLE
+	}
+	names := namesOf[encoding](set)
+	slices.Reverse(names)
+	return names
+}
+
+func (ft *footer) countColumns(test func(*columnTotals) bool) (count int) {
+	for i := range ft.totals {
+		if test(&ft.totals[i]) {
+			count++
+		}
+	}
+	return count
+}
+
+func (ft *footer) facts() []layout.Fact {
+	var aids []string
+	for _, aid := range []struct {
+		name string
+		has  func(*columnTotals) bool
+	}{
+		{"statistics", func(t *columnTotals) bool { return t.hasBounds }},
+		{"column indexes", func(t *columnTotals) bool { return t.hasColumnIndex }},
+		{"offset indexes", func(t *columnTotals) bool { return t.hasOffsetIndex }},
+		{"bloom filters", func(t *columnTotals) bool { return t.hasBloom }},
+	} {
+		switch count := ft.countColumns(aid.has); count {
+		case 0:
+		case len(ft.totals):
+			aids = append(aids, aid.name)
+		default:
+			aids = append(aids, fmt.Sprintf("%s (%s)", aid.name, text.Count(count, "column")))
+		}
+	}
+	if aids == nil {
+		aids = []string{"none"}
+	}
+	facts := []layout.Fact{{Label: "indexes", Text: strings.Join(aids, ", ")}}
+	if slices.ContainsFunc(ft.leaves, func(l *leaf) bool { return l.rebase != nil }) {
+		facts = append(facts, layout.Fact{Label: "calendar", Text: "hybrid Julian, says Spark; old dates are shown as it meant them"})
+	}
+	return facts
+}
+
+func (ft *footer) notes() (notes []string) {
+	note := func(count int, format string) {
+		if count > 0 {
+			notes = append(notes, fmt.Sprintf(format, text.Count(count, "column")))
+		}
+	}
+	var variants, shapes int
+	for _, s := range ft.shapes {
+		if s.unsupported != nil {
+			variants++
+		} else if s.leaf != nil && strings.HasPrefix(s.leaf.field.Alias, "geo") {
+			shapes++
+		}
+	}
+	note(ft.countColumns(func(t *columnTotals) bool { return t.encrypted }), "encrypted, which strata cannot decrypt yet: %s")
+	note(ft.countColumns(func(t *columnTotals) bool { return t.external }), "stored in other files: %s")
+	note(variants, "variant, which strata cannot decode yet: %s")
+	note(shapes, "geospatial, which strata shows only as WKB bytes so far: %s")
+	if ft.declaredRows != ft.totalRows {
+		notes = append(notes, fmt.Sprintf("the footer says %s, but its row groups hold %s", text.Count(ft.declaredRows, "row"), text.Number(ft.totalRows)))
+	}
+	return notes
+}

@@ -1,0 +1,104 @@
+package parquet
+
+import (
+	"fmt"
+	"strings"
+
+	"strata/decoders/thrift"
+	"strata/internal/text"
+	"strata/layout"
+)
+
+// annotator adds to Thrift nodes what takes Parquet to know: typed bounds, links and names.
+type annotator struct {
+	file *file
+	// leaf is the column that the struct is about. In the footer, position tells instead.
+	leaf *leaf
+}
+
+func (a annotator) tree() thrift.Tree { return thrift.Tree{Annotate: a.annotate} }
+
+func (a annotator) leafAt(v *thrift.Value) *leaf {
+	column := max(v.IndexIn("columns"), v.IndexIn("column_orders"))
+	if a.leaf != nil || column < 0 {
+		return a.leaf
+	}
+	// The schema may be sound where the rest of the footer is not.
+	if s, err := a.file.schema(); err == nil && column < len(s.leaves) {
+		return s.leaves[column]
+	}
+	return nil
+}
+
+func (a annotator) annotate(n *layout.Node, v *thrift.Value) {
+	switch name := v.Field.Name; {
+	case v.Type == thrift.Struct:
+		a.annotateStruct(n, v)
+	case v.Type == thrift.Binary && (strings.HasPrefix(name, "min") || strings.HasPrefix(name, "max")):
+		if l := a.leafAt(v); l != nil {
+			if value := l.spellBound(v.Bytes); value != "" {
+				n.Value, n.Summary, n.Term = value, "", "statistics"
+			}
+		}
+	case v.Type == thrift.Binary && v.Owner == &keyValueIDL && name == "value":
+		describeProperty(n, v.In)
+	case v.Type == thrift.I64 && strings.HasSuffix(name, "offset") && name != "file_offset" && v.Int < a.file.footerOffset:
+		n.Link = max(v.Int, 0)
+	case name == "crc":
+		n.Summary = fmt.Sprintf("%08x", uint32(v.Int))
+	}
+}
+
+func (a annotator) annotateStruct(n *layout.Node, v *thrift.Value) {
+	r := &thrift.Reader{Data: v.Bytes}
+	switch l := a.leafAt(v); v.Field.Struct {
+	case &schemaElementIDL:
+		e := readElement(r, thrift.Struct, &element{})
+		n.Label, n.Summary = n.Label+" "+e.name, e.declaration()
+	case &rowGroupIDL:
+		n.Label, n.Term = fmt.Sprint("row group ", v.Index), "row group"
+	case &columnChunkIDL, &columnOrderIDL:
+		if l != nil {
+			n.Label, n.Column = l.column.Name, &l.column
+		}
+	case &statisticsIDL:
+		var s statistics
+		if s.read(r, thrift.Struct); l != nil {
+			n.Summary, n.Term = l.describeStatistics(s), "statistics"
+		}
+	case &keyValueIDL:
+		n.Label = readKeyValue(r, thrift.Struct).key
+		describeProperty(n, v)
+	case &pageLocationIDL:
+		at := readPageLocation(r, thrift.Struct)
+		n.Label, n.Link = fmt.Sprint("page ", v.Index), max(at.offset, 0)
+		n.Summary = fmt.Sprintf("at %s, from row %s", text.Number(at.offset), text.Number(at.firstRow))
+	}
+}
+
+// describeProperty lays out a key-value pair's value, for a node that is the pair or the value.
+func describeProperty(n *layout.Node, pair *thrift.Value) {
+	property := layOut(readKeyValue(&thrift.Reader{Data: pair.Bytes}, thrift.Struct))
+	if n.Summary = property.Gist; property.Listing == nil {
+		n.Summary = text.Brief(property.Value, 200)
+	}
+	n.Explain = func(f *layout.Figure) error {
+		f.Say("The writer's note `%s`: %s.", property.Key, n.Summary)
+		f.Listing = property.Listing
+		return nil
+	}
+}
+
+func (l *leaf) describeStatistics(s statistics) string {
+	var parts []string
+	if least, greatest := l.spellBound(s.min), l.spellBound(s.max); least != "" && greatest != "" {
+		parts = append(parts, text.Brief(least, 40)+" … "+text.Brief(greatest, 40))
+	}
+	if s.nulls >= 0 {
+		parts = append(parts, text.Count(s.nulls, "null"))
+	}
+	if parts == nil {
+		return "none"
+	}
+	return strings.Join(parts, ", ")
+}

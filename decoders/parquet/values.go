@@ -1,0 +1,203 @@
+package parquet
+
+import (
+	"fmt"
+	"slices"
+
+	"strata/decoders/encodings"
+	"strata/internal/table"
+	"strata/layout"
+)
+
+// valueDecoder appends a page's next n physical values: to Ints if they are words, to Indices if
+// they refer to a dictionary, and otherwise to Bytes.
+type valueDecoder func(dst *table.Vector, n int) error
+
+// suits reports whether an encoding is defined for the leaf's physical type.
+func (l *leaf) suits(enc encoding) error {
+	var ok bool
+	switch enc {
+	case encPlain, encDictionary, encPlainDictionary:
+		ok = true
+	case encRLE:
+		ok = l.physical == typeBoolean
+	case encDelta:
+		ok = l.physical == typeInt32 || l.physical == typeInt64
+	case encDeltaLengths:
+		ok = l.physical == typeByteArray
+	case encDeltaStrings:
+		ok = l.physical == typeByteArray || l.physical == typeFixed
+	case encSplit:
+		ok = l.width() > 0
+	default:
+		return layout.Unsupported("encoding %s is not supported", enc)
+	}
+	if !ok {
+		return fmt.Errorf("encoding %s is not defined for %s", enc, l.physical)
+	}
+	return nil
+}
+
+// valueDecoder opens a page's values, of which there must be at least one.
+func (c *chunk) valueDecoder(h *pageHeader, parts *pageParts, previous func() ([]byte, error)) (valueDecoder, error) {
+	l, data := c.leaf, parts.values
+	if err := l.suits(h.encoding); err != nil {
+		return nil, err
+	}
+	switch h.encoding {
+	case encDictionary, encPlainDictionary:
+		return indexDecoder(data)
+	case encRLE:
+		return booleanDecoder(data)
+	case encDelta:
+		return deltaDecoder(data, l.width())
+	case encDeltaLengths:
+		strings, err := encodings.NewDeltaLengths(data)
+		return func(dst *table.Vector, n int) error { return strings.Read(&dst.Bytes, n) }, err
+	case encDeltaStrings:
+		return c.frontCodedDecoder(data, previous)
+	case encSplit:
+		defs := parts.def.decoder()
+		count, err := defs.count(h.values, l.def)
+		if err != nil {
+			return nil, err
+		}
+		return l.splitDecoder(data, count)
+	default:
+		return l.plainDecoder(data), nil
+	}
+}
+
+func (l *leaf) plainDecoder(data []byte) valueDecoder {
+	at := 0 // in bits for booleans, else in bytes
+	return func(dst *table.Vector, n int) error {
+		switch l.physical {
+		case typeBoolean:
+			if at+n > 8*len(data) {
+				return encodings.ErrShort
+			}
+			encodings.Unpack(extendInts(dst, n), data, 1, at)
+			at += n
+			return nil
+		case typeByteArray:
+			used, err := dst.Bytes.AddPrefixed(data[at:], n)
+			at += used
+			return err
+		default:
+			rest := data[at:]
+			at = min(at+n*l.width(), len(data))
+			return l.appendFixed(dst, rest, n)
+		}
+	}
+}
+
+func extendInts(v *table.Vector, n int) (added []int64) {
+	v.Ints, added = encodings.Extend(v.Ints, n)
+	return added
+}
+
+func (l *leaf) appendFixed(dst *table.Vector, data []byte, n int) error {
+	switch {
+	case !l.isWord():
+		return dst.Bytes.AddFixed(data, n, l.width())
+	case n*l.width() > len(data):
+		return encodings.ErrShort
+	}
+	encodings.LittleEndian(extendInts(dst, n), data, l.width())
+	return nil
+}
+
+// indexWidth reads the byte that precedes dictionary indices.
+func indexWidth(data []byte) (int, error) {
+	if len(data) == 0 {
+		return 0, encodings.ErrShort
+	}
+	if data[0] > 32 {
+		return 0, fmt.Errorf("dictionary indices claim %d bits each", data[0])
+	}
+	return int(data[0]), nil
+}
+
+func indexDecoder(data []byte) (valueDecoder, error) {
+	width, err := indexWidth(data)
+	if err != nil {
+		return nil, err
+	}
+	runs := encodings.NewHybrid(data[1:], width)
+	return func(dst *table.Vector, n int) error {
+		var added []uint32
+		dst.Indices, added = encodings.Extend(dst.Indices, n)
+		if width == 0 && len(data) == 1 {
+			clear(added) // with one entry there is nothing to say, and some writers say nothing
+			return nil
+		}
+		return encodings.ReadHybrid(&runs, added)
+	}, nil
+}
+
+func checkIndices(indices []uint32, dictionary *table.Dictionary) error {
+	if len(indices) > 0 {
+		if top := slices.Max(indices); int64(top) >= int64(dictionary.Values.Len) {
+			return fmt.Errorf("a value refers to entry %d of a dictionary of %d", top, dictionary.Values.Len)
+		}
+	}
+	return nil
+}
+
+// booleanRuns finds RLE booleans, which are laid out like one-bit levels of a version 1 page.
+func booleanRuns(data []byte) (levelSection, error) { return cutLevels(&data, encRLE, 1, 1) }
+
+func booleanDecoder(data []byte) (valueDecoder, error) {
+	section, err := booleanRuns(data)
+	runs := section.decoder().hybrid
+	return func(dst *table.Vector, n int) error { return encodings.ReadHybrid(&runs, extendInts(dst, n)) }, err
+}
+
+func deltaDecoder(data []byte, width int) (valueDecoder, error) {
+	delta, err := encodings.NewDelta(data)
+	return func(dst *table.Vector, n int) error {
+		added := extendInts(dst, n)
+		err := delta.Read(added)
+		for i := 0; width == 4 && i < len(added); i++ {
+			added[i] = int64(int32(added[i]))
+		}
+		return err
+	}, err
+}
+
+func (c *chunk) frontCodedDecoder(data []byte, previous func() ([]byte, error)) (valueDecoder, error) {
+	strings, err := encodings.NewDeltaStrings(data)
+	if err == nil && strings.NeedsPrevious() && c.footer.writer.carriesPrefixes() {
+		strings.Previous, err = previous()
+	}
+	return func(dst *table.Vector, n int) error {
+		if err := strings.Read(&dst.Bytes, n); err != nil || c.leaf.physical != typeFixed {
+			return err
+		}
+		for _, ref := range dst.Bytes.Refs[len(dst.Bytes.Refs)-n:] {
+			if int(ref.Length) != c.leaf.length {
+				return fmt.Errorf("a value has %d bytes in a column of %d each", ref.Length, c.leaf.length)
+			}
+		}
+		return nil
+	}, err
+}
+
+// checkSplit matters because the streams' length decides which bytes make up every value.
+func (l *leaf) checkSplit(data []byte, count int) error {
+	if len(data) != count*l.width() {
+		return fmt.Errorf("the split streams have %d bytes for %d values of %d each", len(data), count, l.width())
+	}
+	return nil
+}
+
+func (l *leaf) splitDecoder(data []byte, count int) (valueDecoder, error) {
+	var joined []byte
+	done := 0
+	return func(dst *table.Vector, n int) error {
+		joined, _ = encodings.Extend(joined[:0], n*l.width())
+		encodings.Unsplit(joined, data, l.width(), done)
+		done += n
+		return l.appendFixed(dst, joined, n)
+	}, l.checkSplit(data, count)
+}
