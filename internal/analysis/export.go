@@ -1,0 +1,161 @@
+package analysis
+
+import (
+	"context"
+	"io"
+
+	"strata/decoders/encodings"
+	"strata/internal/table"
+)
+
+// Export says how to write rows as text.
+type Export struct {
+	Format  ExportFormat
+	Binary  table.BinaryStyle
+	Workers int
+	// Printable escapes what a terminal would act on, even in CSV.
+	Printable bool
+}
+
+// ExportFormat is a text format for rows.
+type ExportFormat uint8
+
+// The export formats. Excel is CSV that a spreadsheet opens correctly and cannot take for formulas.
+const (
+	JSONLines ExportFormat = iota
+	CSV
+	Excel
+)
+
+// Text is spelled about stepBytes at a time, to stay in cache, and written about pieceBytes at a time.
+const stepBytes, pieceBytes, mostStepRows = 48 << 10, 512 << 10, 512
+
+// Write writes the rows of a request.
+func (e Export) Write(ctx context.Context, w io.Writer, file table.File, request table.Request) error {
+	// A request that the file refuses should print nothing, not even a header.
+	if _, err := file.Read(table.Request{Fields: request.Fields}); err != nil {
+		return err
+	}
+	joiner := table.ObjectJoiner(request.Fields, "\n")
+	if e.Format != JSONLines {
+		joiner = e.csvJoiner(len(request.Fields))
+		if _, err := w.Write(e.csvHeader(request.Fields, joiner)); err != nil {
+			return err
+		}
+	}
+	spare := make(chan []byte, (e.Workers+2)*piecesAhead)
+	newWorker := func() Worker[[]byte] {
+		return (&exporter{Export: e, columns: newColumns(request.Fields, table.Style{Bare: e.Format != JSONLines, Binary: e.Binary}),
+			joiner: joiner, spare: spare, step: 1}).work
+	}
+	return Scan(ctx, file, request, e.Workers, newWorker, func(piece []byte) error {
+		_, err := w.Write(piece)
+		select {
+		case spare <- piece[:0]:
+		default:
+		}
+		return err
+	})
+}
+
+// columns spells the columns of batches side by side.
+type columns struct {
+	fields   []*table.Field
+	spellers []*table.Speller
+	cells    []encodings.Strings
+}
+
+func newColumns(fields []*table.Field, style table.Style) *columns {
+	c := &columns{fields: fields, cells: make([]encodings.Strings, len(fields))}
+	for _, field := range fields {
+		c.spellers = append(c.spellers, table.NewSpeller(field, style))
+	}
+	return c
+}
+
+func (c *columns) start(batch *table.Batch) {
+	for i, speller := range c.spellers {
+		speller.Start(batch.Children[i])
+	}
+}
+
+func (c *columns) next(rows int) []encodings.Strings {
+	for i, speller := range c.spellers {
+		c.cells[i] = speller.Next(rows)
+	}
+	return c.cells
+}
+
+type exporter struct {
+	Export
+	*columns
+	joiner *table.Joiner
+	spare  chan []byte
+	// step is how many rows are spelled at once; it follows their size.
+	step   int
+	out    encodings.Strings
+	quoted []encodings.Strings
+}
+
+func (e *exporter) work(batch *table.Batch, send func([]byte) bool) {
+	e.start(batch)
+	for left := batch.Len; left > 0; {
+		if e.out.Data == nil {
+			select {
+			case e.out.Data = <-e.spare:
+			default:
+			}
+		}
+		rows, before := min(left, e.step), len(e.out.Data)
+		cells := e.next(rows)
+		if e.Format != JSONLines {
+			e.quoteColumns(cells)
+		}
+		e.out.Refs = e.out.Refs[:0]
+		e.joiner.Join(&e.out, cells, rows)
+		e.step = min(max(stepBytes*rows/(len(e.out.Data)-before), 1), 8*e.step, mostStepRows)
+		if left -= rows; left == 0 || len(e.out.Data) >= pieceBytes {
+			if !send(e.out.Data) {
+				return
+			}
+			e.out.Data = nil
+		}
+	}
+}
+
+// Cell is a value spelled for people: without JSON's quotes, and not yet made safe for a terminal.
+type Cell struct {
+	Text string
+	Null bool
+}
+
+// Page is consecutive rows of cells.
+type Page struct {
+	First int64
+	Rows  [][]Cell
+}
+
+// Pages spells the rows of a request, and emits them a few hundred at a time.
+func Pages(ctx context.Context, file table.File, request table.Request, binary table.BinaryStyle, emit func(Page) error) error {
+	const pageRows = 256
+	newWorker := func() Worker[Page] {
+		c := newColumns(request.Fields, table.Style{Bare: true, Binary: binary})
+		return func(batch *table.Batch, send func(Page) bool) {
+			c.start(batch)
+			for done := 0; done < batch.Len; done += pageRows {
+				page := Page{First: batch.First + int64(done), Rows: make([][]Cell, min(pageRows, batch.Len-done))}
+				cells := c.next(len(page.Rows))
+				for row := range page.Rows {
+					page.Rows[row] = make([]Cell, len(cells))
+					for i := range cells {
+						page.Rows[row][i] = Cell{string(cells[i].At(row)), table.IsNull(cells[i].Refs[row])}
+					}
+				}
+				if !send(page) {
+					return
+				}
+			}
+		}
+	}
+	return Scan(ctx, file, request, Workers(), newWorker, emit)
+}

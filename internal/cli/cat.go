@@ -1,0 +1,127 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"strata/internal/analysis"
+	"strata/internal/table"
+	"strata/internal/text"
+	"strata/theme"
+	"strata/views"
+)
+
+func (a *app) catCommand() *cobra.Command {
+	var columns []string
+	cmd := &cobra.Command{
+		Use:   "cat FILE",
+		Short: "Print rows",
+		Long: `Prints rows: as a table on a terminal, and as JSON Lines elsewhere.
+Checksums are verified. At damage, it stops after the last sound row and names the place.`,
+		Example: `  strata cat orders.parquet --limit 20
+  strata cat orders.parquet --columns order_id,customer.name --tail 5
+  strata cat orders.parquet --format csv > orders.csv`,
+		Args: takesFile(0),
+	}
+	cmd.Flags().StringArrayVar(&columns, "columns", nil, "print only these `columns`, separated by commas; a.b reaches into a struct")
+	skip := countFlag(cmd, "skip", "start at this row, counted from 0")
+	limit := countFlag(cmd, "limit", "print at most this many rows")
+	tail := countFlag(cmd, "tail", "print the last rows")
+	format := choiceFlag(cmd, "format", "excel is CSV for spreadsheets (default: table on a terminal, else jsonl)", "jsonl", "csv", "excel", "table")
+	cmd.Flags().Lookup("format").DefValue = ""
+	binary := choiceFlag(cmd, "binary", "how to spell bytes that are not text", "base64", "hex", "text")
+	cmd.RunE = a.withFile(func(cmd *cobra.Command, file table.File, _ []string) error {
+		if a.json && format.String() != "jsonl" {
+			return usagef("--json and --format %s ask for different things", format)
+		}
+		request, err := rowRequest(file, columns, skip.n, limit.n, tail.n)
+		if err != nil {
+			return err
+		}
+		if format.String() == "table" || a.out.terminal && !a.json && !cmd.Flags().Changed("format") {
+			return a.printTable(cmd.Context(), file, request, table.BinaryStyle(binary.index))
+		}
+		export := analysis.Export{
+			Format: analysis.ExportFormat(format.index), Binary: table.BinaryStyle(binary.index), Workers: analysis.Workers(), Printable: a.out.terminal,
+		}
+		return export.Write(cmd.Context(), a.out, file, request)
+	})
+	return cmd
+}
+
+func rowRequest(file table.File, columns []string, skip, limit, tail int64) (table.Request, error) {
+	request := table.Request{First: max(skip, 0), Count: limit}
+	schema, err := file.Schema()
+	if err != nil {
+		return request, err
+	}
+	if request.Fields, err = schema.Select(columns); err != nil {
+		return request, usageError{err}
+	}
+	if tail < 0 {
+		return request, nil
+	}
+	if skip >= 0 {
+		return request, usageError{errors.New("--skip and --tail both say where to start; give one")}
+	}
+	summary, err := file.Summary()
+	if err == nil {
+		request.First = max(summary.Rows-tail, 0)
+	}
+	return request, err
+}
+
+// printTable sizes the columns by the rows so far, and repeats the headings if they have to grow.
+func (a *app) printTable(ctx context.Context, file table.File, request table.Request, binary table.BinaryStyle) error {
+	t := a.out.theme
+	columns, headings := []views.Column{{Right: true}}, []views.Line{views.Ink(t.Faint, "row")}
+	for i, field := range request.Fields {
+		// Only text may be cut short: part of a number or a date would pass for another one.
+		column := views.Column{Right: field.Shown().Numeric(), Drop: i}
+		if shown := field.Shown(); shown.Kind == table.String || shown.Kind == table.Binary || shown.Nested() {
+			column.Least = 16
+		}
+		columns, headings = append(columns, column), append(headings, views.Ink(t.Strong, field.Name))
+	}
+	var natural, widths []int
+	fit := func(rows [][]views.Line) {
+		measured := views.MeasureColumns(len(columns), append(rows, headings))
+		for i := range natural {
+			measured[i] = max(measured[i], natural[i])
+		}
+		natural = measured
+		if fitted := views.FitColumns(columns, natural, a.out.width); !slices.Equal(fitted, widths) {
+			widths = fitted
+			line := views.GridRow(columns, widths, headings)
+			_ = a.out.lines(line, views.Ink(t.Faint, strings.Repeat(theme.Rule, views.GridWidth(widths))))
+		}
+	}
+	err := analysis.Pages(ctx, file, request, binary, func(page analysis.Page) (err error) {
+		rows := make([][]views.Line, len(page.Rows))
+		for i, cells := range page.Rows {
+			rows[i] = append(rows[i], views.Ink(t.Faint, text.Number(page.First+int64(i))))
+			for _, cell := range cells {
+				rows[i] = append(rows[i], views.Cell(t, cell))
+			}
+		}
+		fit(rows)
+		for _, row := range rows {
+			err = a.out.lines(views.GridRow(columns, widths, row))
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	fit(nil)
+	if hidden := slices.Index(widths, 0); hidden > 0 && natural[hidden] > 0 {
+		note := fmt.Sprintf("%s did not fit: use --columns, or --format jsonl", text.Count(len(widths)-hidden, "more column"))
+		return a.out.lines(views.Ink(t.Muted, note))
+	}
+	return nil
+}

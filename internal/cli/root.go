@@ -1,0 +1,130 @@
+// Package cli is the command line: flags in, text or JSON out. Each command has a file.
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"strata/decoders"
+	"strata/internal/analysis"
+	"strata/internal/source"
+	"strata/internal/table"
+	"strata/internal/text"
+	"strata/layout"
+)
+
+// Exit statuses.
+const (
+	exitDone    = 0
+	exitBadFile = 1
+	exitBadCall = 2
+)
+
+// app is what the commands share.
+type app struct {
+	out     *output
+	json    bool
+	io      bool
+	options decoders.Options
+	// source is the file that was opened last.
+	source *source.Source
+}
+
+// fileError is something wrong with a file's contents. Any other error is the caller's.
+type fileError struct{ error }
+
+func (e fileError) Unwrap() error { return e.error }
+
+// usageError is a request that this file cannot meet, such as a column that it lacks.
+type usageError struct{ error }
+
+func (e usageError) Unwrap() error { return e.error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// Main runs the command line and returns the exit status.
+func Main(args []string) int {
+	a := &app{out: newOutput(os.Stdout)}
+	root := a.exploreCommand()
+	root.SilenceErrors, root.SilenceUsage = true, true
+	root.SetArgs(args)
+	flags := root.PersistentFlags()
+	flags.BoolVar(&a.json, "json", false, "print JSON instead of text")
+	flags.BoolVar(&a.io, "io", false, "end by saying on standard error how much was read")
+	flags.StringVar(&a.options.Format, "input-format", "", "read the file as this `format`: "+strings.Join(decoders.Formats(), ", "))
+	root.AddCommand(a.metaCommand(), a.schemaCommand(), a.treeCommand(), a.hexCommand(), a.catCommand(), a.locateCommand())
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w (see %s --help)", err, cmd.CommandPath())
+	})
+
+	err := root.Execute()
+	if flushErr := a.out.Flush(); flushErr != nil {
+		err = fmt.Errorf("cannot write the output: %w", flushErr)
+	}
+	if err != nil {
+		say("%v", err)
+	}
+	if a.io && a.source != nil {
+		bytes, reads := a.source.Usage()
+		fmt.Fprintf(os.Stderr, "io: %d bytes in %d reads\n", bytes, reads)
+	}
+	switch {
+	case err == nil:
+		return exitDone
+	case errors.As(err, new(fileError)):
+		return exitBadFile
+	}
+	return exitBadCall
+}
+
+// say prints one line on standard error.
+func say(format string, args ...any) {
+	fmt.Fprintln(os.Stderr, "strata:", text.Safe(fmt.Sprintf(format, args...)))
+}
+
+// takesFile checks for a FILE and at most extra more arguments.
+func takesFile(extra int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		switch {
+		case len(args) == 0:
+			return fmt.Errorf("which file? Usage: %s", cmd.UseLine())
+		case len(args) > 1+extra:
+			return fmt.Errorf("unexpected argument %q. Usage: %s", args[1+extra], cmd.UseLine())
+		}
+		return nil
+	}
+}
+
+// withFile makes a command's RunE of a function that gets the open file and the other arguments.
+func (a *app) withFile(run func(cmd *cobra.Command, file table.File, args []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) (err error) {
+		if a.source, err = source.Open(args[0]); err != nil {
+			return fmt.Errorf("%s: %w", args[0], err)
+		}
+		defer a.source.Close() //nolint:errcheck // it was only read
+		err = table.Guard(func() error {
+			file, err := decoders.Open(a.source, a.options)
+			if err != nil {
+				return err
+			}
+			return run(cmd, file, args[1:])
+		})
+		if err == nil {
+			return nil
+		}
+		err = fmt.Errorf("%s: %w", a.source.Name, err)
+		if isCallers(err) {
+			return err
+		}
+		return fileError{err}
+	}
+}
+
+func isCallers(err error) bool {
+	return source.Transient(err) || errors.Is(err, decoders.ErrUnknownFormat) || errors.As(err, new(usageError)) ||
+		errors.As(err, new(analysis.OutOfRange)) || errors.As(err, new(*layout.NoSuchNode)) || errors.As(err, new(*table.UnknownColumn))
+}
