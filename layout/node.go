@@ -1,6 +1,7 @@
 package layout
 
 import (
+	"slices"
 	"sync/atomic"
 
 	"strata/internal/source"
@@ -53,9 +54,9 @@ type Node struct {
 	Class Class
 	// Column is the column that the node stores or describes. Children inherit it.
 	Column *Column
-	// Link is a file offset that the node's value points at, or 0.
-	Link int64
 
+	// Link finds the node that this one's value points at.
+	Link func() (*Node, error)
 	// Fill claims the node's children in its own space. Nil for a leaf of that space.
 	Fill func(*Tile) error
 	// Opens is the space of the node's decoded bytes.
@@ -195,4 +196,15 @@ func (n *Node) Gist() string {
 		return n.Summary
 	}
 	return text.Brief(n.Value, 200)
+}
+
+// LinkTo makes a Node.Link to whatever starts at an offset of the file. It is called on the root, and
+// leads to the first node on the way down that is of one of the kinds.
+func (n *Node) LinkTo(offset int64, kinds ...string) func() (*Node, error) {
+	if offset <= 0 || offset >= n.Span.Length() {
+		return nil
+	}
+	return func() (*Node, error) {
+		return n.Descend(n.Span.Space, 8*offset, func(at *Node) bool { return slices.Contains(kinds, at.Kind) })
+	}
 }

@@ -93,6 +93,14 @@ func (s Span) Aligned() bool { return (s.Start|s.End)&7 == 0 }
 // Holds reports whether a bit of the span's space lies within it.
 func (s Span) Holds(bit int64) bool { return s.Start <= bit && bit < s.End }
 
+// Touches reports whether the span has a bit of a byte, given by its place from the left as written.
+func (s Span) Touches(offset int64, place int) bool {
+	if !s.MSB {
+		place = 7 - place
+	}
+	return s.Holds(8*offset + int64(place))
+}
+
 // Head reads up to limit of the bytes that the span touches.
 func (s Span) Head(limit int64) ([]byte, error) {
 	return s.Space.Read(s.Offset(), min(s.Length(), limit))

@@ -39,7 +39,8 @@ type Theme struct {
 	Accent, Name, Mark, Error Ink
 	// Cursor is the selected line or byte of the pane in focus, and Selected its echo elsewhere.
 	Cursor, Selected Ink
-	Badge            Ink
+	// Caret is the one byte or cell that keys act on, and Badge the current tab.
+	Caret, Badge Ink
 
 	// Each owner has two shades, so that neighbours stand apart.
 	columns [][2]Ink
@@ -95,7 +96,7 @@ const bold, faint, underline, reverse Ink = "\x1b[1m", "\x1b[2m", "\x1b[4m", "\x
 func NoColor() *Theme {
 	t := &Theme{
 		Muted: faint, Faint: faint, Strong: bold, Accent: bold, Name: bold, Mark: bold + underline, Error: bold,
-		Cursor: reverse, Selected: bold + underline, Badge: reverse, columns: [][2]Ink{{"", faint}},
+		Cursor: reverse, Selected: bold + underline, Caret: underline + reverse + bold, Badge: reverse, columns: [][2]Ink{{"", faint}},
 	}
 	for class := range t.classes {
 		t.classes[class] = t.columns[0]
@@ -110,6 +111,7 @@ func (p palette) theme() *Theme {
 		Text: fg(p.text), Muted: fg(p.muted), Faint: fg(p.faint), Strong: fg(p.text) + bold,
 		Accent: fg(p.accent), Name: fg(p.name), Mark: fg(p.mark) + bold, Error: fg(p.danger),
 		Cursor: background(lipgloss.Color(p.cursor)) + bold, Selected: background(lipgloss.Color(p.selected)),
+		Caret: background(lipgloss.Color(p.mark)) + fg(p.onAccent) + bold,
 		Badge: background(lipgloss.Color(p.accent)) + fg(p.onAccent) + bold,
 	}
 	for _, hex := range p.columns {

@@ -11,15 +11,20 @@ func Figure(t *theme.Theme, f *layout.Figure, width int) (lines []Line) {
 		lines = append(lines, Prose(t, t.Text, sentence).Wrap(width)...)
 	}
 	for _, strip := range f.Strips {
-		lines = append(append(lines, Line{}), Strip(t, strip, width)...)
+		lines = Paragraphs(lines, Strip(t, strip, width))
 	}
-	if len(f.Facts) > 0 {
-		lines = append(append(lines, Line{}), Facts(t, f.Facts, width)...)
+	return Paragraphs(lines, Facts(t, f.Facts, width), Listing(t, f.Listing, width))
+}
+
+// Paragraphs joins groups of lines, with a blank line between those that are not empty.
+func Paragraphs(paragraphs ...[]Line) (lines []Line) {
+	for _, paragraph := range paragraphs {
+		if len(lines) > 0 && len(paragraph) > 0 {
+			lines = append(lines, Line{})
+		}
+		lines = append(lines, paragraph...)
 	}
-	if len(f.Listing) > 0 {
-		lines = append(lines, Line{})
-	}
-	return append(lines, Listing(t, f.Listing, width)...)
+	return lines
 }
 
 // Listing draws preformatted lines, continuing long ones below.

@@ -188,3 +188,11 @@ func Prose(t *theme.Theme, ink theme.Ink, sentence string) (line Line) {
 	}
 	return line
 }
+
+// TrimRight drops the blanks that Space and Pad put at the end.
+func (l Line) TrimRight() Line {
+	for last := len(l.segments) - 1; last >= 0 && l.segments[last].ink == "" && strings.TrimSpace(l.segments[last].text) == ""; last-- {
+		l = Line{l.segments[:last:last], l.width - l.segments[last].width}
+	}
+	return l
+}

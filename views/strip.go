@@ -64,7 +64,7 @@ func Strip(t *theme.Theme, strip layout.Strip, width int) (lines []Line) {
 		}
 		groups = groups[count:]
 	}
-	const backwards = "← lowest first"
+	const backwards = "← read from the right"
 	if strip.LSB && (len(bytes) > 1 || len(strip.Fields) > 1) {
 		if lines[0].Width()+Gutter+Width(backwards) <= indent+room {
 			lines[0] = lines[0].Space(Gutter).Add(t.Muted, backwards)

@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"cmp"
 	"errors"
 
 	"strata/decoders/thrift"
@@ -20,7 +21,7 @@ type chunkMeta struct {
 	filePath  []byte
 
 	codec codecID
-	// encodings has a bit for each that is listed.
+	// encodings has a bit for each that the data pages use or, if that is not stated, that any page uses.
 	encodings                    uint64
 	values, encoded, stored      int64
 	dataOffset, dictionaryOffset int64
@@ -95,6 +96,8 @@ func (m *chunkMeta) readMetaData(r *thrift.Reader, t thrift.Type) {
 			m.dictionaryOffset = r.Int(f.Type)
 		case 12:
 			m.statistics.read(r, f.Type)
+		case 13:
+			m.encodings = cmp.Or(readDataEncodings(r, f.Type), m.encodings)
 		case 14:
 			m.bloom.offset = r.Int(f.Type)
 		case 15:
@@ -109,6 +112,27 @@ func (m *chunkMeta) readMetaData(r *thrift.Reader, t thrift.Type) {
 		}
 	}
 	m.described = seen&required == required
+}
+
+// readDataEncodings reads a list of PageEncodingStats.
+func readDataEncodings(r *thrift.Reader, t thrift.Type) (set uint64) {
+	for count, element := r.List(t); count > 0; count-- {
+		var kind, enc int64
+		for f := r.Enter(element); r.Next(&f); {
+			switch f.ID {
+			case 1:
+				kind = r.Int(f.Type)
+			case 2:
+				enc = r.Int(f.Type)
+			default:
+				r.Skip(f.Type)
+			}
+		}
+		if pageType(kind) != pageDictionary {
+			set |= 1 << (enc & 63)
+		}
+	}
+	return set
 }
 
 func (s *statistics) read(r *thrift.Reader, t thrift.Type) {

@@ -274,7 +274,7 @@ func describeMagic(verb string) func(*layout.Node) error {
 func (f *file) footerLengthNode(space *layout.Space) *layout.Node {
 	n := &layout.Node{
 		Name: "footer_length", Label: "footer length", Kind: layout.KindField, Class: layout.Framing, Term: "footer",
-		Span: space.Span(f.footerOffset+f.footerLength, 4), Value: strconv.FormatInt(f.footerLength, 10), Link: f.footerOffset,
+		Span: space.Span(f.footerOffset+f.footerLength, 4), Value: strconv.FormatInt(f.footerLength, 10), Link: f.root.LinkTo(f.footerOffset, "footer"),
 	}
 	n.Explain = func(fig *layout.Figure) error {
 		data, err := n.Span.Head(4)

@@ -42,8 +42,8 @@ func (a annotator) annotate(n *layout.Node, v *thrift.Value) {
 		}
 	case v.Type == thrift.Binary && v.Owner == &keyValueIDL && name == "value":
 		describeProperty(n, v.In)
-	case v.Type == thrift.I64 && strings.HasSuffix(name, "offset") && name != "file_offset" && v.Int < a.file.footerOffset:
-		n.Link = max(v.Int, 0)
+	case v.Type == thrift.I64 && strings.HasSuffix(name, "offset") && name != "file_offset":
+		n.Link = a.file.root.LinkTo(v.Int, kindPage, kindIndex)
 	case name == "crc":
 		n.Summary = fmt.Sprintf("%08x", uint32(v.Int))
 	}
@@ -71,7 +71,7 @@ func (a annotator) annotateStruct(n *layout.Node, v *thrift.Value) {
 		describeProperty(n, v)
 	case &pageLocationIDL:
 		at := readPageLocation(r, thrift.Struct)
-		n.Label, n.Link = fmt.Sprint("page ", v.Index), max(at.offset, 0)
+		n.Label, n.Link = fmt.Sprint("page ", v.Index), a.file.root.LinkTo(at.offset, kindPage)
 		n.Summary = fmt.Sprintf("at %s, from row %s", text.Number(at.offset), text.Number(at.firstRow))
 	}
 }

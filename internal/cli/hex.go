@@ -198,11 +198,7 @@ func ownBits(data []byte, span layout.Span) string {
 	var out strings.Builder
 	for i, b := range data {
 		for place := range 8 {
-			bit := 7 - place
-			if span.MSB {
-				bit = place
-			}
-			if span.Holds(8*(span.Offset()+int64(i)) + int64(bit)) {
+			if span.Touches(span.Offset()+int64(i), place) {
 				out.WriteByte('0' + b>>(7-place)&1)
 			} else {
 				out.WriteByte('.')

@@ -30,6 +30,8 @@ func Number[T Integer](n T) string {
 func Count[T Integer](n T, noun string) string {
 	switch {
 	case n == 1:
+	case noun == "index":
+		noun = "indices"
 	case strings.HasSuffix(noun, "ry"):
 		noun = strings.TrimSuffix(noun, "y") + "ies"
 	case strings.HasSuffix(noun, "x"):

@@ -1,0 +1,61 @@
+"""Writes the orders samples beside this script. Needs pyarrow. The values are made up."""
+
+import datetime
+import decimal
+import random
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+HERE = Path(__file__).resolve().parent
+ROWS = 20_000
+STATUSES = ["shipped", "paid", "pending", "returned", "cancelled"]
+CITIES = ["Lisbon", "Osaka", "Nairobi", "Lima", "Oslo", "Québec", "Kraków", "Hanoi", "Perth", "São Paulo", "東京"]
+ROCKS = ["basalt", "flint", "granite", "marble", "quartz", "shale", "slate"]
+NOTES = ["leave at the door", "gift wrap", "call first", "fragile"]
+
+
+def orders() -> pa.Table:
+    """A table whose columns each suit a different encoding."""
+    rng = random.Random(7)
+    moment = datetime.datetime(2024, 3, 1, 8, tzinfo=datetime.UTC)
+    rows = []
+    for number in range(ROWS):
+        moment += datetime.timedelta(seconds=rng.randrange(240))
+        items = [{"sku": rng.choice(ROCKS) if rng.random() < 0.9 else None, "quantity": rng.randint(1, 6)}
+                 for _ in range(rng.choice([0, 1, 1, 2, 2, 3]))]
+        rows.append({
+            "order_id": 100_000 + number,
+            "placed_at": moment,
+            "status": "shipped" if number % 1000 < 120 else rng.choices(STATUSES, [8, 5, 3, 2, 1])[0],
+            "city": rng.choice(CITIES),
+            "price": decimal.Decimal(rng.randrange(299, 30_000)) / 100,
+            "weight_kg": round(rng.lognormvariate(0.5, 0.8), 2),
+            "points": rng.randrange(60) if rng.random() < 0.97 else rng.randrange(5000, 9000),
+            "gift": rng.random() < 0.1,
+            "tracking": f"TRK-2024-{3 * number:06}",
+            "note": rng.choice(NOTES) if rng.random() < 0.15 else None,
+            "items": items if rng.random() < 0.97 else None,
+        })
+    item = pa.struct([("sku", pa.string()), pa.field("quantity", pa.int32(), nullable=False)])
+    return pa.Table.from_pylist(rows, pa.schema([
+        pa.field("order_id", pa.int64(), nullable=False), ("placed_at", pa.timestamp("ms", "UTC")),
+        ("status", pa.string()), ("city", pa.string()), ("price", pa.decimal128(9, 2)), ("weight_kg", pa.float32()),
+        ("points", pa.int32()), ("gift", pa.bool_()), ("tracking", pa.string()), ("note", pa.string()),
+        ("items", pa.list_(pa.field("element", item, nullable=False))),
+    ]))
+
+
+def write_parquet(table: pa.Table) -> None:
+    pq.write_table(
+        table, HERE / "orders.parquet", compression="zstd", row_group_size=5000, max_rows_per_page=1250,
+        use_dictionary=["status", "city", "note", "points", "items.list.element.sku", "items.list.element.quantity"],
+        column_encoding={"order_id": "DELTA_BINARY_PACKED", "placed_at": "DELTA_BINARY_PACKED",
+                         "weight_kg": "BYTE_STREAM_SPLIT", "tracking": "DELTA_BYTE_ARRAY"},
+        store_decimal_as_integer=True, write_page_index=True, write_page_checksum=True,
+        bloom_filter_options={"city": {"ndv": 64, "fpp": 0.05}})
+
+
+if __name__ == "__main__":
+    write_parquet(orders())

@@ -1,0 +1,134 @@
+package ui
+
+import (
+	"strings"
+
+	"charm.land/bubbles/v2/key"
+	tea "charm.land/bubbletea/v2"
+
+	"strata/views"
+)
+
+// action is a key and what it does. The bottom line, the help screen and the handling of keys all
+// come from the same lists of these.
+type action struct {
+	key.Binding
+	// hint is a word or two for the bottom line; an action without one is only in the help.
+	hint string
+	run  func() tea.Cmd
+}
+
+// keyGroup is actions under a heading of the help screen.
+type keyGroup struct {
+	title   string
+	actions []action
+}
+
+var keyGlyphs = strings.NewReplacer("pgup", "pgup", "pgdown", "pgdn", "up", "↑", "down", "↓", "left", "←", "right", "→", "backspace", "bksp")
+
+// on binds keys, separated by spaces.
+func on(keys, does string, run func() tea.Cmd) action {
+	names := strings.Fields(keys)
+	shown := keyGlyphs.Replace(strings.Join(names[:min(len(names), 2)], " "))
+	return action{Binding: key.NewBinding(key.WithKeys(names...), key.WithHelp(shown, does)), run: run}
+}
+
+func (a action) hinted(hint string) action {
+	a.hint = hint
+	return a
+}
+
+// when keeps the action off the bottom line, and deaf to its keys, unless it applies now.
+func (a action) when(applies bool) action {
+	a.SetEnabled(applies)
+	return a
+}
+
+// do adapts a change that starts no work.
+func do(change func()) func() tea.Cmd {
+	return func() tea.Cmd {
+		change()
+		return nil
+	}
+}
+
+// scrolling binds the keys that move through lines. The ends are a very long way.
+func scrolling(what string, page int, by func(lines int) tea.Cmd) []action {
+	step := func(lines int) func() tea.Cmd { return func() tea.Cmd { return by(lines) } }
+	return []action{
+		on("down j", "next "+what, step(1)).hinted("move"),
+		on("up k", "previous "+what, step(-1)),
+		on("pgdown ctrl+f ctrl+d", "a page down", step(max(page, 1))),
+		on("pgup ctrl+b ctrl+u", "a page up", step(-max(page, 1))),
+		on("g home", "to the start", step(-toTheEnd)),
+		on("G end", "to the end", step(toTheEnd)),
+	}
+}
+
+const toTheEnd = 1 << 52
+
+func dispatch(msg tea.KeyPressMsg, groups []keyGroup) tea.Cmd {
+	for _, group := range groups {
+		for _, a := range group.actions {
+			if key.Matches(msg, a.Binding) {
+				return a.run()
+			}
+		}
+	}
+	return nil
+}
+
+// hintLine shows as many hints as fit. The last two, for help and leaving, always stay.
+func (m *Model) hintLine(groups []keyGroup, width int) (line views.Line) {
+	var hints []views.Line
+	for _, group := range groups {
+		for _, a := range group.actions {
+			if a.hint == "" || !a.Enabled() {
+				continue
+			}
+			name := keyGlyphs.Replace(a.Keys()[0])
+			if a.hint == "move" {
+				name = "↑↓"
+			}
+			hints = append(hints, views.Line{}.Space(1).Add(m.theme.Accent, name).Add(m.theme.Muted, " "+a.hint+" "))
+		}
+	}
+	kept := max(len(hints)-2, 0)
+	end := views.Line{}.Join(hints[kept:]...)
+	for _, hint := range hints[:kept] {
+		if line.Width()+hint.Width()+end.Width() <= width {
+			line = line.Join(hint)
+		}
+	}
+	return line.Join(end)
+}
+
+// helpLines lists every key, in as many columns as fit.
+func (m *Model) helpLines(groups []keyGroup, width int) (lines []views.Line) {
+	const columnWidth, keyWidth = 52, 14
+	count := min(max(width/columnWidth, 1), 3)
+	columns := make([][]views.Line, count)
+	for _, group := range groups {
+		block := []views.Line{views.Ink(m.theme.Strong, group.title)}
+		for _, a := range group.actions {
+			name := views.Ink(m.theme.Accent, a.Help().Key)
+			for _, line := range views.Ink(m.theme.Text, a.Help().Desc).Wrap(max(width/count-keyWidth-1, 1)) {
+				block, name = append(block, name.Pad(keyWidth).Join(line)), views.Line{}
+			}
+		}
+		shortest := 0
+		for i := range columns {
+			if len(columns[i]) < len(columns[shortest]) {
+				shortest = i
+			}
+		}
+		columns[shortest] = views.Paragraphs(columns[shortest], block)
+	}
+	for _, column := range columns {
+		lines = append(lines, make([]views.Line, max(len(column)-len(lines), 0))...)
+	}
+	for _, column := range columns {
+		lines = views.Beside(lines, views.Fill(column, width/count, len(lines)))
+	}
+	return lines
+}

@@ -1,0 +1,96 @@
+package views
+
+import (
+	"context"
+	"math/bits"
+	"strings"
+
+	"strata/layout"
+	"strata/theme"
+)
+
+// FileMap is the whole file to scale, a sample of it for each cell.
+type FileMap struct {
+	Size  int64
+	Cells []MapCell
+}
+
+// MapCell is what lies under one cell.
+type MapCell struct {
+	Class  layout.Class
+	Column *layout.Column
+}
+
+// LoadMap samples a file. It descends only as far as the first node that is of one class.
+func LoadMap(ctx context.Context, root *layout.Node, width int) (*FileMap, error) {
+	m := &FileMap{Size: root.Span.Length(), Cells: make([]MapCell, max(width, 0))}
+	for x := 0; x < width && m.Size > 0 && ctx.Err() == nil; x++ {
+		n, err := root.Descend(root.Span.Space, 8*m.Offset(x), func(n *layout.Node) bool { return n.Class != layout.Mixed })
+		if err != nil {
+			return nil, err
+		}
+		m.Cells[x] = MapCell{n.Class, n.Column}
+	}
+	return m, ctx.Err()
+}
+
+// Offset is the byte that a cell shows: its middle one, but the file's last for the last cell,
+// as the metadata there is often smaller than a cell.
+func (m *FileMap) Offset(x int) int64 {
+	if x >= len(m.Cells)-1 {
+		return m.Size - 1
+	}
+	return scale(2*int64(x)+1, m.Size, 2*int64(len(m.Cells)))
+}
+
+// scale is n × by ÷ over, for n ≤ over, without overflow.
+func scale(n, by, over int64) int64 {
+	high, low := bits.Mul64(uint64(n), uint64(by))
+	quotient, _ := bits.Div64(high, low, uint64(max(over, 1)))
+	return int64(quotient)
+}
+
+// Draw draws the map. A nil map is one that is still loading.
+func (m *FileMap) Draw(t *theme.Theme, width int) (line Line) {
+	if m == nil || len(m.Cells) != width {
+		return Ink(t.Faint, strings.Repeat(theme.Block(layout.Unused), max(width, 0)))
+	}
+	for _, cell := range m.Cells {
+		ink := t.Owner(cell.Class, cell.Column, 0)
+		if ink == "" && cell.Column != nil {
+			ink = t.Owner(cell.Class, cell.Column, cell.Column.Number) // without colour, neighbours alternate
+		}
+		line = line.Add(ink, theme.Block(cell.Class))
+	}
+	return line
+}
+
+// MapPointer marks a node's stretch of a map, and names it in whichever side has more room.
+func MapPointer(t *theme.Theme, n *layout.Node, width int) Line {
+	stored := n.Stored()
+	size := stored.Span.Space.Declared
+	cell := func(offset int64) int { return int(scale(max(min(offset, size-1), 0), int64(max(width, 0)), size)) }
+	first, last := cell(stored.Span.Offset()), cell(stored.Span.Offset()+max(stored.Span.Length(), 1)-1)
+	if last == first+1 {
+		last = first
+	}
+	mark := Ink(t.Mark, theme.Pointer)
+	if last > first {
+		border := t.Border(false)
+		mark = Ink(t.Mark, border.BottomLeft+strings.Repeat(border.Bottom, last-first-1)+border.BottomRight)
+	}
+	left, right, inside := first-1, width-last-2, last-first-3
+	room := max(left, right, inside)
+	crumbs := Crumbs(t, n, room).Cut(room)
+	switch {
+	case crumbs.Width() <= right:
+		return Line{}.Space(first).Join(mark).Space(1).Join(crumbs)
+	case crumbs.Width() <= left:
+		return crumbs.Right(left).Space(1).Join(mark)
+	case crumbs.Width() > inside:
+		return Line{}.Space(first).Join(mark)
+	}
+	head, tail := mark.split(1)
+	_, tail = tail.split(crumbs.Width() + 2)
+	return Line{}.Space(first).Join(head).Space(1).Join(crumbs).Space(1).Join(tail)
+}

@@ -1,0 +1,313 @@
+package views
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"strconv"
+	"strings"
+
+	"strata/layout"
+)
+
+// Selection is the one place that the tree, lens, hex and file map share.
+// It is a value: a move works on a copy in the background, and an abandoned move changes nothing.
+type Selection struct {
+	Node *layout.Node
+	// Stored makes hex show the file's bytes even where the node lies in decoded ones.
+	Stored bool
+
+	// byteAt is the hex cursor, or -1 to put it at the start of the node.
+	byteAt int64
+	// row is the tree's line that the node is on, or -1 after a jump.
+	row int
+	// open has the paths that were unfolded. It is copied before any change.
+	// The node's ancestors show unfolded too, but only for as long as they are that.
+	open map[string]bool
+	// shown has the nodes of the last frame, whose children are already worked out.
+	shown map[string]shownNode
+
+	hexSpace string
+	hexTop   int64
+}
+
+type shownNode struct {
+	node *layout.Node
+	row  int
+}
+
+// Move changes a selection. It may read the file.
+type Move func(context.Context, *Selection) error
+
+// Refusal is the error of a move that has nowhere to go. It is a message for the user.
+type Refusal string
+
+func (r Refusal) Error() string { return string(r) }
+
+// NewSelection starts before the first node of a file.
+func NewSelection(root *layout.Node) Selection { return Selection{Node: root, byteAt: -1} }
+
+func (s *Selection) root() *layout.Node { return s.Node.Lineage()[0] }
+
+func (s *Selection) walk() layout.Walk {
+	within := s.Node.Path()
+	return layout.Walk{
+		Enter: func(n *layout.Node) bool {
+			path := n.Path()
+			return s.open[path] || strings.HasPrefix(within, path+"/")
+		},
+		Reuse: func(n *layout.Node) *layout.Node {
+			if n.Expandable() {
+				if shown, ok := s.shown[n.Path()]; ok {
+					return shown.node
+				}
+			}
+			return n
+		},
+	}
+}
+
+func (s *Selection) setOpen(n *layout.Node, open bool) {
+	if path := n.Path(); s.open[path] != open {
+		s.open = maps.Collect(maps.All(s.open))
+		if s.open[path] = true; !open {
+			delete(s.open, path)
+		}
+	}
+}
+
+// keepAncestorsOpen stops the tree from folding up behind a cursor that moves within it.
+func (s *Selection) keepAncestorsOpen() {
+	for n := s.Node.Parent; n != nil; n = n.Parent {
+		s.setOpen(n, true)
+	}
+}
+
+// Jump selects a node.
+func (s *Selection) Jump(n *layout.Node) { s.Node, s.byteAt, s.row = n, -1, -1 }
+
+// To is the move to a node.
+func To(n *layout.Node) Move {
+	return func(_ context.Context, s *Selection) error {
+		s.Jump(n)
+		s.Stored = false
+		return nil
+	}
+}
+
+// Pick is the move to a node that the tree shows.
+func Pick(n *layout.Node) Move {
+	return func(_ context.Context, s *Selection) error {
+		s.keepAncestorsOpen()
+		s.Jump(n)
+		return nil
+	}
+}
+
+// Lines moves down the tree, or up.
+func Lines(by int) Move {
+	return func(_ context.Context, s *Selection) error {
+		s.keepAncestorsOpen()
+		walk := s.walk()
+		for range max(by, -by) {
+			n, err := walk.Step(s.Node, by > 0)
+			if n == nil {
+				return err
+			}
+			if s.Node, s.byteAt = n, -1; s.row >= 0 {
+				s.row = max(s.row+by/max(by, -by), 0)
+			}
+		}
+		return nil
+	}
+}
+
+// First moves to the top of the tree.
+func First(_ context.Context, s *Selection) error {
+	s.keepAncestorsOpen()
+	s.Jump(s.root())
+	return nil
+}
+
+// Last moves to the bottom of the tree.
+func Last(_ context.Context, s *Selection) error {
+	s.keepAncestorsOpen()
+	n, err := s.walk().Last(s.root())
+	if err == nil {
+		s.Jump(n)
+	}
+	return err
+}
+
+// Inwards unfolds the node, or enters it if it is unfolded.
+func Inwards(ctx context.Context, s *Selection) error {
+	if !s.Node.Expandable() {
+		return nil
+	}
+	if s.open[s.Node.Path()] {
+		return Lines(1)(ctx, s)
+	}
+	return Toggle(ctx, s)
+}
+
+// Outwards folds the node, or goes to its parent if it is folded.
+func Outwards(ctx context.Context, s *Selection) error {
+	if s.open[s.Node.Path()] {
+		return Toggle(ctx, s)
+	}
+	if parent := s.Node.Parent; parent != nil && parent.Parent != nil {
+		return Pick(parent)(ctx, s)
+	}
+	return nil
+}
+
+// Toggle folds or unfolds the node.
+func Toggle(_ context.Context, s *Selection) error {
+	s.keepAncestorsOpen()
+	if s.Node.Expandable() {
+		s.setOpen(s.Node, !s.open[s.Node.Path()])
+	}
+	return nil
+}
+
+// Follow goes to what the node points at.
+func Follow(ctx context.Context, s *Selection) error {
+	target, err := s.Node.Link()
+	if err != nil {
+		return err
+	}
+	return To(target)(ctx, s)
+}
+
+// hexNode is the node whose bytes hex shows.
+func (s *Selection) hexNode() *layout.Node {
+	if s.Stored {
+		return s.Node.Stored()
+	}
+	return s.Node
+}
+
+// Byte is the hex cursor's offset, in the space that hex shows.
+func (s *Selection) Byte() int64 {
+	if s.byteAt < 0 {
+		return s.hexNode().Span.Offset()
+	}
+	return s.byteAt
+}
+
+// Bytes moves the hex cursor, and selects what owns the byte there.
+func Bytes(by int64) Move {
+	return func(_ context.Context, s *Selection) error { return s.selectByte(s.hexNode(), s.Byte()+by) }
+}
+
+// ToByte moves to an offset of the space that hex shows, or as near as it has.
+func ToByte(offset int64) Move {
+	return func(_ context.Context, s *Selection) error { return s.selectByte(s.hexNode(), offset) }
+}
+
+// ToFileByte moves to an offset of the file.
+func ToFileByte(offset int64) Move {
+	return func(_ context.Context, s *Selection) error { return s.selectByte(s.Node.Stored(), offset) }
+}
+
+func (s *Selection) selectByte(near *layout.Node, offset int64) error {
+	space := near.Span.Space
+	size, err := space.Size()
+	if err != nil || size == 0 {
+		return err
+	}
+	offset = min(max(offset, 0), size-1)
+	owner, err := near.Owner(space, 8*offset)
+	if err == nil {
+		s.Jump(owner)
+		s.byteAt, s.Stored = offset, false
+	}
+	return err
+}
+
+// Decode switches hex between stored and decoded bytes, entering a compressed node if need be.
+func Decode(_ context.Context, s *Selection) error {
+	if s.Node.Span.Space.Owner != nil {
+		s.Stored, s.byteAt = !s.Stored, -1
+		return nil
+	}
+	body, err := s.Node.Compressed()
+	for n := s.Node.Parent; body == nil && err == nil && n != nil && n.Column != nil; n = n.Parent {
+		body, err = n.Compressed()
+	}
+	if err != nil {
+		return err
+	}
+	if body == nil {
+		return Refusal("nothing is compressed here: these bytes are as stored")
+	}
+	first, err := body.Holding(body.Opens, 0)
+	if first == nil && err == nil {
+		first, err = body.Child(0) // the error that says why there are no decoded bytes
+	}
+	if first != nil {
+		s.Jump(first)
+		s.Stored = false
+	}
+	return err
+}
+
+// Value moves to the next or previous value of the same sort: data, or levels, or dictionary entries.
+func Value(forwards bool) Move {
+	return func(ctx context.Context, s *Selection) error {
+		from := s.Node
+		if from.Parent != nil && from.Parent.Kind == layout.KindValue {
+			from = from.Parent
+		}
+		wanted := func(n *layout.Node) bool {
+			return from.Kind != layout.KindValue || n.Term == from.Term && n.Column == from.Column
+		}
+		walk := layout.Walk{Enter: func(n *layout.Node) bool {
+			return n.Kind != layout.KindValue && n.Class != layout.Metadata && n.Class != layout.Index &&
+				(n.Column == nil || from.Column == nil || n.Column == from.Column) &&
+				(from.Kind != layout.KindValue || from.Class == n.Class || n.Class != layout.Levels && n.Class != layout.Dictionary)
+		}}
+		for n := from; ctx.Err() == nil; {
+			var err error
+			if n, err = walk.Step(n, forwards); n == nil {
+				return cmp.Or(err, error(Refusal("there are no more values that way")))
+			}
+			if n.Kind == layout.KindValue && wanted(n) {
+				s.Jump(n)
+				return nil
+			}
+		}
+		return ctx.Err()
+	}
+}
+
+// Counterpart moves to the same place in the next or previous row group or stripe: it renumbers the
+// outermost numbered ancestor, and follows the same names below it as far as they go.
+func Counterpart(by int) Move {
+	return func(_ context.Context, s *Selection) error {
+		lineage := s.Node.Lineage()
+		for depth, n := range lineage {
+			stem := strings.TrimRight(n.Name, "0123456789")
+			number, err := strconv.Atoi(n.Name[len(stem):])
+			if err != nil || stem == "at_" {
+				continue
+			}
+			at, err := n.Parent.Named(stem + strconv.Itoa(number+by))
+			if at == nil {
+				return cmp.Or(err, error(Refusal("there is nothing beyond "+n.Title())))
+			}
+			for _, below := range lineage[depth+1:] {
+				child, err := at.Named(below.Name)
+				if err != nil {
+					return err
+				} else if child == nil {
+					break
+				}
+				at = child
+			}
+			s.Jump(at)
+			return nil
+		}
+		return Refusal("select something inside a numbered part of the file first")
+	}
+}

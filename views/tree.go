@@ -1,0 +1,65 @@
+package views
+
+import (
+	"strata/layout"
+	"strata/theme"
+)
+
+// Tree draws the tree pane's rows.
+func Tree(t *theme.Theme, rows []TreeRow, width int, focused bool) (lines []Line) {
+	// Deep in the tree, the indent that all rows share says nothing and takes room.
+	shallowest, deepest := 1<<30, 0
+	for _, row := range rows {
+		shallowest, deepest = min(shallowest, row.Depth), max(deepest, row.Depth)
+	}
+	step := 2
+	if 2*(deepest-shallowest) > width/4 {
+		step = 1
+	}
+	const sizeWidth = 8
+	nameWidth := min(max(width*2/5, 16), 34)
+	for _, row := range rows {
+		n, marker := row.Node, " "
+		switch {
+		case n.Kind == layout.KindError:
+			marker = theme.Broken
+		case row.Open:
+			marker = theme.Open
+		case n.Expandable():
+			marker = theme.Closed
+		}
+		line := Line{}.Space(step*(row.Depth-shallowest)).Add(t.Muted, marker+" ").Add(t.Node(n), n.Title())
+		if n.Link != nil {
+			line = line.Add(t.Accent, " "+theme.Link)
+		}
+		size := Ink(t.Muted, n.Extent())
+		room := width - max(sizeWidth, size.Width()) - 1
+		line = line.Space(Gutter).Pad(nameWidth)
+		if gist := Ink(gistInk(t, n), n.Gist()); gist.Width() <= room-line.Width() || room-line.Width() >= 5 {
+			line = line.Join(gist)
+		}
+		lines = append(lines, Highlight(t, Between(line.TrimRight().Cut(room), size, width), row.Selected, focused))
+	}
+	return lines
+}
+
+func gistInk(t *theme.Theme, n *layout.Node) theme.Ink {
+	switch {
+	case n.Kind == layout.KindError:
+		return t.Error
+	case n.Value != "":
+		return t.Text
+	}
+	return t.Muted
+}
+
+// Highlight marks a line if it is selected, strongly in the pane that has the focus.
+func Highlight(t *theme.Theme, line Line, selected, focused bool) Line {
+	switch {
+	case selected && focused:
+		return line.Over(t.Cursor)
+	case selected:
+		return line.Over(t.Selected)
+	}
+	return line
+}
