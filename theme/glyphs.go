@@ -8,19 +8,24 @@ import (
 
 // Glyphs.
 const (
-	Open, Closed = "▾", "▸"
-	Broken       = "✗"
-	Link         = "↗"
-	Pointer      = "▲"
-	Crumb        = " › "
-	Dot          = " · "
-	Ellipsis     = "…"
-	// ByteGap separates the bytes within a field of bits, and Unprintable stands for a byte that is no letter.
-	ByteGap, Unprintable = "·", "·"
-	Rule, Divider        = "─", "│"
-	Branch, LastBranch   = "├─ ", "└─ "
-	Trunk                = "│  "
-	Above, Below         = "↑", "↓"
+	Open     = "▾"
+	Closed   = "▸"
+	Broken   = "✗"
+	Link     = "↗"
+	Pointer  = "▲"
+	Above    = "↑"
+	Below    = "↓"
+	Crumb    = " › "
+	Dot      = " · "
+	Ellipsis = "…"
+	// ByteGap separates the bytes within a field of bits.
+	ByteGap = "·"
+	// Unprintable stands for a byte that is no letter.
+	Unprintable = "·"
+	Rule        = "─"
+	Branch      = "├─ "
+	LastBranch  = "└─ "
+	Trunk       = "│  "
 )
 
 // Border is the frame of a pane. The pane in focus has a heavier one where colour cannot say so.

@@ -204,8 +204,6 @@ func (l *layoutTab) scroll(p pane, by int) tea.Cmd {
 
 type box struct{ x, y, width, height int }
 
-func (b box) holds(x, y int) bool { return x >= b.x && x < b.x+b.width && y >= b.y && y < b.y+b.height }
-
 // mapRows is the height of the file map and its pointer, which go when the screen is very low.
 func (l *layoutTab) mapRows() int {
 	if l.height < 12 {

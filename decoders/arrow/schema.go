@@ -59,8 +59,9 @@ func describeMetadata(lines []string, pairs []table, indent string) []string {
 const typeInt = 2
 
 func typeName(id int, t table) string {
-	pick := func(options string, slot, fallback int) string {
-		names, n := strings.Fields(options), t.int(slot, 2, fallback)
+	// pick names the enum in slot 0.
+	pick := func(options string, fallback int) string {
+		names, n := strings.Fields(options), t.int(0, 2, fallback)
 		if n < 0 || n >= len(names) {
 			return "?"
 		}
@@ -80,26 +81,26 @@ func typeName(id int, t table) string {
 		}
 		return fmt.Sprint(name, t.int(0, 4, 0))
 	case "float":
-		return pick("halffloat float double", 0, 0)
+		return pick("halffloat float double", 0)
 	case "decimal":
 		return fmt.Sprintf("decimal%d(%d, %d)", t.int(2, 4, 128), t.int(0, 4, 0), t.int(1, 4, 0))
 	case "date":
-		return pick("date32[day] date64[ms]", 0, 1)
+		return pick("date32[day] date64[ms]", 1)
 	case "time":
-		return fmt.Sprintf("time%d[%s]", t.int(1, 4, 32), pick(units, 0, 1))
+		return fmt.Sprintf("time%d[%s]", t.int(1, 4, 32), pick(units, 1))
 	case "timestamp":
 		if zone := t.string(1); zone != "" {
-			return fmt.Sprintf("timestamp[%s, tz=%s]", pick(units, 0, 0), zone)
+			return fmt.Sprintf("timestamp[%s, tz=%s]", pick(units, 0), zone)
 		}
-		return "timestamp[" + pick(units, 0, 0) + "]"
+		return "timestamp[" + pick(units, 0) + "]"
 	case "interval":
-		return pick("month day_time month_day_nano", 0, 0) + "_interval"
+		return pick("month day_time month_day_nano", 0) + "_interval"
 	case "union":
-		return pick("sparse dense", 0, 0) + "_union"
+		return pick("sparse dense", 0) + "_union"
 	case "fixed_size_binary", "fixed_size_list":
 		return fmt.Sprintf("%s[%d]", name, t.int(0, 4, 0))
 	case "duration":
-		return "duration[" + pick(units, 0, 1) + "]"
+		return "duration[" + pick(units, 1) + "]"
 	default:
 		return name
 	}

@@ -61,12 +61,12 @@ func cutLevels(payload *[]byte, enc encoding, maxLevel uint8, count int) (levelS
 	case len(*payload) < prefixSize:
 		size = prefixSize
 	default:
-		size, section.prefixed = prefixSize+int(binary.LittleEndian.Uint32(*payload)), true
+		size = prefixSize + int(binary.LittleEndian.Uint32(*payload))
 	}
 	if size > len(*payload) {
 		return section, fmt.Errorf("the levels claim %d bytes where %d are left", size, len(*payload))
 	}
-	section.data, *payload = (*payload)[:size], (*payload)[size:]
+	section.data, section.prefixed, *payload = (*payload)[:size], enc == encRLE && size > 0, (*payload)[size:]
 	return section, nil
 }
 

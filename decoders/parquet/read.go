@@ -3,7 +3,6 @@ package parquet
 import (
 	"fmt"
 	"math"
-	"strings"
 
 	"strata/decoders/encodings"
 	"strata/internal/source"
@@ -132,7 +131,7 @@ func (r *fieldReader) assemble(v *table.Vector, slots int) error {
 	if filled := v.Filled(0, min(found, slots)); found != slots || isCollection && (below < 0 || len(v.Ints) != filled) ||
 		r.shape.leaf != nil && len(r.levels.def) > 0 && filled != countLevel(r.levels.def, r.shape.def) {
 		return r.levels.file.fault(r.levels.page.header.offset, fmt.Errorf(
-			"the levels of column %q do not fit those of the columns beside it", strings.Join(r.levels.leaf.path(), ".")))
+			"the levels of column %q do not fit those of the columns beside it", r.levels.leaf.column.Name))
 	} else if !isCollection {
 		below = filled
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"sort"
+	"sync"
 
 	"strata/decoders/encodings"
 	"strata/internal/source"
@@ -134,7 +135,7 @@ func (r *leafReader) openBody() error {
 	p := &r.page
 	r.ahead = max(r.ahead, usualHeaderSize)
 	if p.header.encoding.usesDictionary() && r.dictionary == nil {
-		dictionary, err := r.readDictionary(r.fetch, r.dictionaryOffset, &r.scratch)
+		dictionary, err := r.loadDictionary()
 		// A page of nulls needs no dictionary, and some writers then leave it out.
 		if r.dictionary = dictionary; err != nil {
 			failure := r.file.fault(r.dictionaryOffset, err)
@@ -152,6 +153,25 @@ func (r *leafReader) openBody() error {
 	p.parts, err = r.leaf.split(&p.header, stored, payload)
 	p.reps, p.defs = p.parts.rep.decoder(), p.parts.def.decoder()
 	return err
+}
+
+type pageBuffers struct {
+	window  source.Window
+	scratch []byte
+}
+
+// A dictionary page is often far larger than the data pages, and is needed only for a moment.
+var dictionaryBuffers = sync.Pool{New: func() any { return new(pageBuffers) }}
+
+func (r *leafReader) loadDictionary() (*table.Dictionary, error) {
+	if r.stored <= 4*readAhead {
+		return r.readDictionary(r.fetch, r.dictionaryOffset, &r.scratch)
+	}
+	buffers := dictionaryBuffers.Get().(*pageBuffers)
+	defer dictionaryBuffers.Put(buffers)
+	buffers.window.Reset(r.file.source)
+	fetch := func(offset, length int64) ([]byte, error) { return buffers.window.Bytes(offset, length, 0) }
+	return r.readDictionary(fetch, r.dictionaryOffset, &buffers.scratch)
 }
 
 func (r *leafReader) errEnded() error {
@@ -272,10 +292,8 @@ func (r *leafReader) skip(rows int64, scratch *table.Vector) error {
 		return nil
 	}
 	target := r.row + rows
-	if needsEveryPage := r.footer.writer.carriesPrefixes() && r.encodings&(1<<encDeltaStrings) != 0; !needsEveryPage {
-		if err := r.skipPages(target); err != nil {
-			return err
-		}
+	if err := r.skipPages(target); err != nil {
+		return err
 	}
 	// Run at least once, to pass the rest of a row that started in a page before.
 	for once := true; once || r.row < target; once = false {
@@ -288,7 +306,7 @@ func (r *leafReader) skip(rows int64, scratch *table.Vector) error {
 
 const skipRows = 1024
 
-// skipPages opens the page in which a row starts.
+// skipPages opens the page in which a row starts, or else one before it.
 func (r *leafReader) skipPages(target int64) error {
 	pages, err := r.pageLocations()
 	if err != nil {
@@ -304,6 +322,9 @@ func (r *leafReader) skipPages(target int64) error {
 		}
 		if !found {
 			return r.errEnded()
+		}
+		if r.page.header.encoding == encDeltaStrings && r.footer.writer.carriesPrefixes() {
+			return r.openBody() // each page needs the last value of the one before
 		}
 		rows := r.page.header.values
 		if r.leaf.rep > 0 {

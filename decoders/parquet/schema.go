@@ -2,7 +2,6 @@ package parquet
 
 import (
 	"slices"
-	"strings"
 
 	"strata/internal/table"
 	"strata/layout"
@@ -40,6 +39,11 @@ type leaf struct {
 func newSchema(root *element) *schema {
 	s := &schema{root: root}
 	s.columns = s.record(root, root)
+	for path, field := range s.columns.Leaves() {
+		if l := s.shapes[field.ID].leaf; l != nil {
+			l.column.Name = path
+		}
+	}
 	return s
 }
 
@@ -64,7 +68,7 @@ func (s *schema) field(e *element) *table.Field {
 func (s *schema) value(e, within *element) *table.Field {
 	if e.isLeaf {
 		field := s.add(logicalField(e), e, within)
-		l := &leaf{element: e, field: field, column: layout.Column{Number: len(s.leaves), Name: strings.Join(e.path(), ".")}}
+		l := &leaf{element: e, field: field, column: layout.Column{Number: len(s.leaves)}}
 		s.leaves, s.shapes[field.ID].leaf = append(s.leaves, l), l
 		return field
 	}
@@ -93,7 +97,7 @@ func (s *schema) record(e, within *element) *table.Field {
 	if e.logical.name == "VARIANT" {
 		record.Alias = "variant"
 		s.shapes[record.ID].unsupported = layout.Unsupported(
-			"column %q is a variant, which strata cannot decode yet; --columns reads the others, or its raw parts", strings.Join(e.path(), "."))
+			"column %q is a variant, which strata cannot decode yet; --columns reads the others, or its raw parts", e.path())
 	}
 	return record
 }
@@ -131,11 +135,12 @@ func (e *element) hasLeaves() bool {
 	return e.isLeaf || slices.ContainsFunc(e.children, (*element).hasLeaves)
 }
 
-func (e *element) path() []string {
-	if e.parent == nil {
-		return nil
+// path joins the names that lead to an element, wrappers included.
+func (e *element) path() string {
+	if e.parent == nil || e.parent.parent == nil {
+		return e.name
 	}
-	return append(e.parent.path(), e.name)
+	return e.parent.path() + "." + e.name
 }
 
 // leavesOf lists the leaf columns below a field.

@@ -22,19 +22,19 @@ func (f *file) Summary() (*table.Summary, error) {
 		Rows: ft.totalRows, Units: len(ft.rows), MetadataBytes: f.footerLength,
 	}
 	var codecs uint64
-	for path, field := range ft.columns.Leaves() {
-		l := ft.shapes[field.ID].leaf
-		if l == nil {
-			continue
-		}
+	for _, l := range ft.leaves {
+		field := l.field
 		totals := &ft.totals[l.column.Number]
 		codecs |= totals.codecs
 		column := table.ColumnSummary{
-			Path: path, Field: field, Encodings: l.valueEncodings(totals.encodings), Codecs: namesOf[codecID](totals.codecs),
+			Path: l.column.Name, Field: field, Encodings: l.valueEncodings(totals.encodings), Codecs: namesOf[codecID](totals.codecs),
 			Stored: totals.stored, Encoded: totals.encoded, Values: totals.values, Nulls: totals.nulls,
 		}
-		if l.def == 0 {
+		// Inside a list, the stored count also has the empty and null lists, and writers miscount it.
+		if l.def == 0 || l.rep > 0 && !field.Nullable {
 			column.Nulls = 0
+		} else if l.rep > 0 {
+			column.Nulls = -1
 		}
 		s.Columns = append(s.Columns, column)
 	}

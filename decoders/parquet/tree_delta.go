@@ -166,7 +166,7 @@ func (d *deltaView) describeBlock(n *layout.Node, block encodings.DeltaBlock, fi
 
 func widthsNode(widths layout.Buffer, used int) *layout.Node {
 	n := &layout.Node{Name: "bit_widths", Label: "bit widths", Kind: "header", Class: layout.Framing, Span: widths.Whole(), Term: deltaTerm}
-	n.Summary = text.Brief(fmt.Sprint(widths.Data[:min(used, 16)]), 80)
+	n.Summary = text.Brief(strings.Trim(fmt.Sprintf("%d", widths.Data[:min(used, 64)]), "[]"), 60)
 	n.Explain = layout.Says("One byte for each miniblock says how many bits its numbers take: %s.", n.Summary)
 	n.Fill = func(t *layout.Tile) error {
 		t.Pad("widths of miniblocks that were not needed")

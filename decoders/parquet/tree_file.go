@@ -190,14 +190,16 @@ func (v *fileView) claimRowGroup(t *layout.Tile, pieces []piece) {
 
 func (v *fileView) claimPiece(t *layout.Tile, p *piece, among pieceKind) {
 	l := v.footer.leaves[p.column]
-	name := l.column.Name
+	name := l.path()
 	if p.kind != among {
 		name += "." + indexKinds[p.kind].singular
 	}
 	t.Lazy(name, v.space.Span(p.offset, p.length), func(n *layout.Node) error {
 		c := &chunkView{node: n}
 		c.open(v.file, v.footer, int(p.group), l)
-		n.Column, n.Rows = &l.column, c.rows().Known()
+		if n.Column, n.Rows = &l.column, c.rows().Known(); p.kind == among {
+			n.Label = l.column.Name
+		}
 		switch {
 		case c.encrypted:
 			_, err := encryptedRest("an encrypted column")(n)

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"strconv"
+	"strings"
 
 	"strata/decoders/encodings"
 	"strata/internal/text"
@@ -76,7 +77,7 @@ func (p packedItems) at(i int) uint32 {
 }
 
 func (p packedItems) strip(marked int) layout.Strip {
-	return layout.PackedStrip(p.data.Data, p.width, p.count, marked, p.msb, []string{"number", "means"}, func(i int) []string {
+	return layout.PackedStrip(p.data.Data, p.width, p.count, marked, p.msb, []string{p.noun[strings.LastIndex(p.noun, " ")+1:], "means"}, func(i int) []string {
 		meaning, err := p.mean(p.at(i))
 		if err != nil {
 			meaning.short = "?"

@@ -43,6 +43,8 @@ func (t Type) String() string {
 // ErrShort means that the bytes ended inside a struct. More of them might complete it.
 var ErrShort = errors.New("the bytes end inside a Thrift struct")
 
+var errLongVarint = errors.New("a Thrift varint runs past 64 bits")
+
 // MaxDepth bounds nesting, far above what real metadata has.
 const MaxDepth = 64
 
@@ -89,15 +91,16 @@ func (r *Reader) take(n uint64) []byte {
 }
 
 func (r *Reader) uvarint() (value uint64) {
-	for at, shift := r.At, 0; at < len(r.Data); at, shift = at+1, shift+7 {
-		if shift > 63 {
-			r.Fail(errors.New("a Thrift varint runs past 64 bits"))
-			return 0
-		}
-		b := r.Data[at]
-		if value |= uint64(b&0x7f) << shift; b < 0x80 {
-			r.At = at + 1
+	data := r.Data
+	for at, shift := uint(r.At), uint(0); at < uint(len(data)); at, shift = at+1, shift+7 {
+		b := data[at]
+		if value |= uint64(b&0x7f) << (shift & 63); b < 0x80 {
+			r.At = int(at) + 1
 			return value
+		}
+		if shift == 63 {
+			r.Fail(errLongVarint)
+			return 0
 		}
 	}
 	r.Fail(ErrShort)
@@ -106,15 +109,19 @@ func (r *Reader) uvarint() (value uint64) {
 
 // Next reads the header after f, and reports whether that is a field rather than the struct's end.
 func (r *Reader) Next(f *Field) bool {
-	header := r.byte()
-	if f.Type = Type(header & 15); header >= 16 {
-		f.ID += int(header >> 4)
-		return true
+	if at := uint(r.At); at < uint(len(r.Data)) {
+		header := r.Data[at]
+		if r.At++; header == 0 {
+			return false
+		}
+		if f.Type = Type(header & 15); header >= 16 {
+			f.ID += int(header >> 4)
+			return true
+		}
 	}
-	if header != 0 {
-		f.ID = int(encodings.Unzigzag(r.uvarint()))
-	}
-	return header != 0 && r.Err == nil
+	// The id follows in full. At the end of the data, reading it records the error.
+	f.ID = int(encodings.Unzigzag(r.uvarint()))
+	return r.Err == nil
 }
 
 func (r *Reader) mismatch(got Type, want string) {

@@ -163,7 +163,7 @@ func (d *dumper) print(leaf *layout.Node, part layout.Span) error {
 		return d.out.text(object{}.node(leaf, leaf.Path()).int("hex_offset", part.Offset()).text("hex", hex.EncodeToString(data.Data)).String())
 	}
 	t, bytesWidth := d.out.theme, 3*d.perLine-1
-	meaning := d.name(leaf).Pad(24).Space(2).Join(gist(t, leaf))
+	meaning := d.name(leaf).Pad(2 * d.perLine).Space(2).Join(gist(t, leaf))
 	return eachBlock(part, func(offset int64, data []byte) (err error) {
 		for at := 0; at < len(data) && err == nil; at += d.perLine {
 			row := data[at:min(at+d.perLine, len(data))]

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime"
+	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -48,6 +50,7 @@ func usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 
 // Main runs the command line and returns the exit status.
 func Main(args []string) int {
+	defer runtime.KeepAlive(calmCollector())
 	a := &app{out: newOutput(os.Stdout)}
 	root := a.exploreCommand()
 	root.SilenceErrors, root.SilenceUsage = true, true
@@ -81,6 +84,13 @@ func Main(args []string) int {
 	return exitBadCall
 }
 
+// calmCollector spares short commands any garbage collection, and keeps a large heap close to what
+// is live. The block that it returns counts as live, but is never touched and so takes no memory.
+func calmCollector() []byte {
+	debug.SetGCPercent(40)
+	return make([]byte, 64<<20)
+}
+
 // say prints one line on standard error.
 func say(format string, args ...any) {
 	fmt.Fprintln(os.Stderr, "strata:", text.Safe(fmt.Sprintf(format, args...)))
@@ -105,7 +115,7 @@ func (a *app) withFile(run func(cmd *cobra.Command, file table.File, args []stri
 		if a.source, err = source.Open(args[0]); err != nil {
 			return fmt.Errorf("%s: %w", args[0], err)
 		}
-		defer a.source.Close() //nolint:errcheck // it was only read
+		defer a.source.Close()
 		err = table.Guard(func() error {
 			file, err := decoders.Open(a.source, a.options)
 			if err != nil {

@@ -31,3 +31,6 @@ func (w *Window) Bytes(offset, length, ahead int64) ([]byte, error) {
 	}
 	return w.buffer[:length], nil
 }
+
+// Reset turns the window to another file, and keeps its memory.
+func (w *Window) Reset(source *Source) { w.Source, w.buffer = source, w.buffer[:0] }

@@ -2,6 +2,7 @@ package table
 
 import (
 	"slices"
+	"unsafe"
 
 	"strata/decoders/encodings"
 )
@@ -13,14 +14,16 @@ const slack = 32
 // AddSlack makes cells fit for a Joiner.
 func AddSlack(cells *encodings.Strings) { cells.Data = slices.Grow(cells.Data, slack) }
 
-// put copies a cell to dst[at:] and returns the position after it. Both buffers need slack.
+// put copies a cell to dst[at:] and returns the position after it. Both buffers need slack: this is
+// the hottest line of an export, so the callers' sums stand in for bounds checks.
 func put(dst []byte, at int, data []byte, cell encodings.Ref) int {
-	from := int(cell.Start)
 	if cell.Length > slack {
-		return at + copy(dst[at:], data[from:from+int(cell.Length)])
+		return at + copy(dst[at:], data[cell.Start:][:cell.Length])
 	}
-	to, src := (*[slack]byte)(dst[at:at+slack]), (*[slack]byte)(data[from:from+slack])
-	*(*[16]byte)(to[:16]), *(*[16]byte)(to[16:]) = [16]byte(src[:16]), [16]byte(src[16:])
+	to := (*[2][16]byte)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(dst)), at))
+	from := (*[2][16]byte)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(data)), cell.Start))
+	to[0] = from[0]
+	to[1] = from[1]
 	return at + int(cell.Length)
 }
 

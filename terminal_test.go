@@ -1,0 +1,102 @@
+//go:build unix
+
+package main
+
+import (
+	"image/color"
+	"os"
+	"os/exec"
+	"strings"
+	"syscall"
+	"testing"
+
+	"strata/internal/terminal"
+)
+
+// session is the real program in a pseudo-terminal.
+type session struct {
+	*terminal.Terminal
+	t *testing.T
+}
+
+func run(t *testing.T, width, height int, args ...string) session {
+	t.Helper()
+	started, err := terminal.Start(exec.Command("strata", args...), width, height, color.Black)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return session{started, t}
+}
+
+func (s session) check(err error) {
+	s.t.Helper()
+	if err != nil {
+		s.t.Fatal(err)
+	}
+}
+
+// press types keys, and waits for each of some texts.
+func (s session) press(keys string, texts ...string) {
+	s.t.Helper()
+	s.check(s.Press(keys))
+	for _, text := range texts {
+		s.check(s.WaitFor(text))
+	}
+}
+
+func (s session) wantRestored() {
+	s.t.Helper()
+	s.check(s.Wait())
+	if output := s.Output(); s.FullScreen() || strings.LastIndex(output, "\x1b[?25h") < strings.LastIndex(output, "\x1b[?25l") {
+		s.t.Error("the screen or the cursor was not restored")
+	}
+}
+
+func TestWalkFromHeaderToBits(t *testing.T) {
+	s := run(t, 140, 40, "testdata/orders.parquet")
+	s.press("", "20,000 rows", "PAR1", "read ")
+	s.press("j l j j j l j j l j j", "decompress to 398 B", "status, rows 0–1,249")
+	s.press("d", "page 0, decompressed", "status is null")
+	s.press("j l j j j l j j j j j", `In row 123, index 3`, "011")
+	s.press("tab tab l", "In row 125, index 2")
+	s.press("d", "Hex · the file")
+	s.press("?", "previous byte")
+	s.press("? G", "ends with")
+	for _, size := range [][2]int{{1, 1}, {300, 3}, {20, 90}, {80, 24}} {
+		s.check(s.Resize(size[0], size[1]))
+	}
+	s.press("g", "opens with")
+	s.press("q")
+	s.wantRestored()
+}
+
+func TestSignalsRestoreTheTerminal(t *testing.T) {
+	for _, signal := range []os.Signal{syscall.SIGTERM, syscall.SIGINT} {
+		s := run(t, 80, 24, "testdata/orders.parquet")
+		s.press("", "20,000 rows")
+		s.check(s.Signal(signal))
+		s.wantRestored()
+	}
+}
+
+func TestControlCharactersStayOffTheTerminal(t *testing.T) {
+	const file = "testdata/parquet/odd-names.parquet"
+	for _, args := range [][]string{
+		{"meta"}, {"schema"}, {"schema", "--as", "native"}, {"schema", "--as", "hive"}, {"tree"}, {"cat", "--format", "csv"},
+		{"cat", "--columns", "\x1b[1mbold,Name"}, {"cat", "--format", "jsonl"}, {"locate", "--row", "0", "--column", "\x1b[1mbold"},
+	} {
+		s := run(t, 400, 50, append(args, file)...)
+		s.check(s.Wait())
+		if output := s.Output(); !strings.Contains(output, "1mbold") || strings.Contains(output, "\x1b[1mbold") || strings.Contains(output, "\u2028") {
+			t.Errorf("%v printed:\n%q", args, output)
+		}
+	}
+}
+
+func TestTablesFitTheTerminal(t *testing.T) {
+	s := run(t, 60, 20, "cat", "testdata/orders.parquet", "--limit", "3")
+	s.check(s.Wait())
+	if screen := s.Text(); !strings.Contains(screen, "100002") || !strings.Contains(screen, "more columns did not fit") || strings.Count(strings.TrimSpace(screen), "\n") != 5 {
+		t.Errorf("got:\n%s", screen)
+	}
+}
