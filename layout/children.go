@@ -175,15 +175,6 @@ func (n *Node) Inside() *Space {
 	return n.Span.Space
 }
 
-// Content loads the node's bytes, decoded if it opens a space.
-func (n *Node) Content() (Buffer, error) {
-	span, err := n.ContentSpan()
-	if err != nil {
-		return Buffer{}, err
-	}
-	return span.Load()
-}
-
 // ContentSpan is all of the space that the node opens, or else its own span.
 func (n *Node) ContentSpan() (Span, error) {
 	if n.Opens == nil {

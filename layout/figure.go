@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"strata/internal/source"
 	"strata/internal/text"
@@ -183,3 +184,22 @@ func LetterStrip(bytes []byte) Strip {
 	}
 	return strip
 }
+
+// Also adds to the node's explanation.
+func (n *Node) Also(more func(*Figure) error) {
+	first := n.Explain
+	n.Explain = func(f *Figure) error {
+		if first != nil {
+			if err := first(f); err != nil {
+				return err
+			}
+		}
+		return more(f)
+	}
+}
+
+// BriefValue cuts a value to a length that suits a sentence.
+func BriefValue(value string) string { return text.Brief(value, 120) }
+
+// Spaced turns a node's name into its label.
+func Spaced(name string) string { return strings.ReplaceAll(name, "_", " ") }

@@ -97,27 +97,17 @@ func (r Rows) String() string {
 	return "rows " + text.Number(r.First) + "–" + text.Number(r.First+r.Count-1)
 }
 
+// Opening starts a sentence about the rows, if they are known.
+func (r Rows) Opening() string {
+	if r.Count == 0 {
+		return "Here, "
+	}
+	return "In " + r.String() + ", "
+}
+
 // Known makes a Node.Rows of rows that need no looking up.
 func (r Rows) Known() func() (Rows, error) {
 	return func() (Rows, error) { return r, nil }
-}
-
-// Roles of the steps from bits to a value.
-const (
-	RoleRepetition = "repetition"
-	RoleDefinition = "definition"
-	RoleLength     = "length"
-	RoleIndex      = "index"
-	RoleBase       = "base"
-	RoleDelta      = "delta"
-	RoleValue      = "value"
-)
-
-// Step is one place that a reader looks on its way to a value.
-type Step struct {
-	Role string
-	Node *Node
-	Says string
 }
 
 // NewRoot makes the node for a whole file. Its Fill is the format's to set.

@@ -144,7 +144,7 @@ func (l *layoutTab) keys() []keyGroup {
 	decodes := "decode"
 	if l.frame != nil && l.frame.Hex.Span.Space.Owner != nil {
 		decodes = "stored"
-	} else if n.Opens == nil && n.Span.Space.Owner == nil {
+	} else if n.Opens == nil && n.Kind != layout.KindCompressed && n.Span.Space.Owner == nil {
 		decodes = ""
 	}
 	unit := l.File.Format().Unit

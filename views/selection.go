@@ -226,13 +226,16 @@ func (s *Selection) selectByte(near *layout.Node, offset int64) error {
 }
 
 // Decode switches hex between stored and decoded bytes, entering a compressed node if need be.
-func Decode(_ context.Context, s *Selection) error {
+func Decode(ctx context.Context, s *Selection) error {
 	if s.Node.Span.Space.Owner != nil {
 		s.Stored, s.byteAt = !s.Stored, -1
 		return nil
 	}
+	if s.Node.Kind == layout.KindCompressed && s.Node.Link != nil {
+		return Follow(ctx, s) // one chunk of several leads to its own part of the decoded bytes
+	}
 	body, err := s.Node.Compressed()
-	for n := s.Node.Parent; body == nil && err == nil && n != nil && n.Column != nil; n = n.Parent {
+	for n := s.Node.Parent; body == nil && err == nil && n != nil && n.Class != layout.Mixed; n = n.Parent {
 		body, err = n.Compressed()
 	}
 	if err != nil {

@@ -12,6 +12,7 @@ import (
 	"github.com/anchore/go-lzo"
 	"github.com/andybalholm/brotli"
 	"github.com/golang/snappy"
+	"github.com/klauspost/compress/flate"
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 	"github.com/pierrec/lz4/v4"
@@ -131,4 +132,16 @@ func drain(dst []byte, reader io.Reader, limit int) ([]byte, error) {
 		return nil, errTooLong
 	}
 	return out.Bytes(), nil
+}
+
+var flateReaders = sync.Pool{New: func() any { return flate.NewReader(nil) }}
+
+// Deflate decodes a raw deflate stream, and ignores whatever follows its end.
+func Deflate(dst, src []byte, limit int) ([]byte, error) {
+	reader := flateReaders.Get().(io.ReadCloser)
+	defer flateReaders.Put(reader)
+	if err := reader.(flate.Resetter).Reset(bytes.NewReader(src), nil); err != nil {
+		return nil, err
+	}
+	return drain(dst, reader, limit)
 }

@@ -10,6 +10,7 @@ import (
 	"strata/decoders/thrift"
 	"strata/internal/source"
 	"strata/internal/table"
+	"strata/internal/text"
 	"strata/layout"
 )
 
@@ -93,7 +94,7 @@ func storedBody(fetch fetcher, h *pageHeader) ([]byte, error) {
 }
 
 func (c codecID) String() string {
-	return strings.ToLower(thrift.EnumName(codecNames, c))
+	return strings.ToLower(text.EnumName(codecNames, c))
 }
 
 // The names LZ4 and LZO say nothing of the framing, and writers differ.

@@ -8,6 +8,7 @@ import (
 
 	"strata/decoders/thrift"
 	"strata/internal/table"
+	"strata/internal/text"
 	"strata/layout"
 )
 
@@ -124,7 +125,7 @@ func readElement(r *thrift.Reader, t thrift.Type, parent *element) *element {
 		case 5:
 			e.childCount = int(r.Int(f.Type))
 		case 6:
-			converted = fromConverted(thrift.EnumName(convertedNames, r.Int(f.Type)))
+			converted = fromConverted(text.EnumName(convertedNames, r.Int(f.Type)))
 		case 7:
 			scale = int(r.Int(f.Type))
 		case 8:

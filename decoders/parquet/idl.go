@@ -1,6 +1,9 @@
 package parquet
 
-import "strata/decoders/thrift"
+import (
+	"strata/decoders/thrift"
+	"strata/internal/text"
+)
 
 // The enums and structs of parquet.thrift, for naming and explaining the fields of the tree.
 
@@ -70,9 +73,9 @@ var (
 	}
 )
 
-func (t physicalType) String() string { return thrift.EnumName(physicalNames, t) }
-func (e encoding) String() string     { return thrift.EnumName(encodingNames, e) }
-func (t pageType) String() string     { return thrift.EnumName(pageTypeNames, t) }
+func (t physicalType) String() string { return text.EnumName(physicalNames, t) }
+func (e encoding) String() string     { return text.EnumName(encodingNames, e) }
+func (t pageType) String() string     { return text.EnumName(pageTypeNames, t) }
 
 func (e encoding) usesDictionary() bool { return e == encDictionary || e == encPlainDictionary }
 

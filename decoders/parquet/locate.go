@@ -91,7 +91,7 @@ func (f *file) traceEntry(l *leaf, entry stretch) (steps []layout.Step, err erro
 		if !section.stored {
 			continue
 		}
-		more, err := traceChild(page, section.name, section.item)
+		more, err := page.TraceChild(section.name, section.item)
 		if err != nil {
 			return nil, err
 		}

@@ -1,13 +1,10 @@
 package parquet
 
 import (
-	"cmp"
 	"encoding/binary"
 	"fmt"
-	"math"
 	"strings"
 
-	"strata/decoders/encodings"
 	"strata/internal/table"
 )
 
@@ -98,7 +95,7 @@ func (l *leaf) convert(v *table.Vector, from int) {
 		}
 		v.Bytes.Reset()
 	case field.Kind == table.Float:
-		convertFloats(v, field.Bits)
+		v.BitsToFloats(field.Bits)
 	case field.Kind == table.Uint && field.Bits < 64:
 		for i := from; i < len(v.Ints); i++ {
 			v.Ints[i] &= 1<<field.Bits - 1
@@ -113,27 +110,6 @@ func (l *leaf) convert(v *table.Vector, from int) {
 			}
 		}
 	}
-}
-
-func convertFloats(v *table.Vector, bits int) {
-	var added []float64
-	v.Floats, added = encodings.Extend(v.Floats, cmp.Or(len(v.Ints), len(v.Bytes.Refs)))
-	switch bits {
-	case 16:
-		for i := range added {
-			added[i] = table.Half(binary.LittleEndian.Uint16(v.Bytes.At(i)))
-		}
-	case 32:
-		for i, word := range v.Ints {
-			added[i] = float64(math.Float32frombits(uint32(word)))
-		}
-	default:
-		for i, word := range v.Ints {
-			added[i] = math.Float64frombits(uint64(word))
-		}
-	}
-	v.Ints = v.Ints[:0]
-	v.Bytes.Reset()
 }
 
 // julianDay1970 is the Julian day number of 1970-01-01.

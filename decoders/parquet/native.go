@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"strings"
 
-	"strata/decoders/thrift"
 	"strata/internal/table"
 	"strata/internal/text"
 )
@@ -50,7 +49,7 @@ func (e *element) typeWords() string {
 	case e.physical == typeFixed:
 		kind += fmt.Sprintf("(%d)", e.length)
 	}
-	return strings.ToLower(thrift.EnumName(repetitions, int64(e.repetition))) + " " + kind
+	return strings.ToLower(text.EnumName(repetitions, int64(e.repetition))) + " " + kind
 }
 
 func (a annotation) words() string {

@@ -12,10 +12,8 @@ import (
 
 // rowGroup is a row group opened for reading.
 type rowGroup struct {
-	number int
-	// data is the file's bytes from offset, if the chunks were small enough to fetch in one go.
-	offset int64
-	data   []byte
+	number     int
+	prefetched source.Range
 }
 
 func (f *file) Read(request table.Request) (table.Batches, error) {
@@ -36,25 +34,20 @@ func (f *file) Read(request table.Request) (table.Batches, error) {
 	return table.Columnar(request, table.Units[*rowGroup]{Rows: ft.rows, Open: open}, readers), nil
 }
 
-// Chunks this small on average are fetched together, up to a total, if little lies between them.
-const smallChunk, maxTogether = 16 << 10, 16 << 20
-
 func (f *file) openRowGroup(ft *footer, group int, leaves []*leaf) (unit *rowGroup, rowBytes int64, err error) {
 	var c chunk
 	var stored, decoded, end int64
-	unit = &rowGroup{number: group, offset: math.MaxInt64}
+	start := int64(math.MaxInt64)
 	for _, l := range leaves {
 		c.open(f, ft, group, l)
 		if err := c.readable(); err != nil {
 			return nil, 0, err
 		}
-		unit.offset, end = min(unit.offset, c.start()), max(end, c.limit())
+		start, end = min(start, c.start()), max(end, c.limit())
 		stored, decoded = stored+c.stored, decoded+max(c.encoded, c.stored)+8*min(c.values, 1<<40)
 	}
-	if span := end - unit.offset; len(leaves) > 1 && span <= min(maxTogether, int64(len(leaves))*smallChunk, 3*stored) {
-		unit.data = make([]byte, span)
-		err = f.source.Fill(unit.data, unit.offset)
-	}
+	unit = &rowGroup{number: group}
+	unit.prefetched, err = f.source.Prefetch(start, end, len(leaves), stored)
 	return unit, decoded / max(ft.rows[group], 1), err
 }
 

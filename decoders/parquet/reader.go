@@ -84,6 +84,7 @@ func (r *leafReader) read(unit *rowGroup, row int64, rows int, dst *table.Vector
 
 func (r *leafReader) enter(unit *rowGroup) error {
 	r.open(r.file, r.footer, unit.number, r.leaf)
+	r.window.Shared = unit.prefetched
 	r.unit, r.row, r.entries, r.next = unit, 0, 0, r.start()
 	r.dictionary, r.dictionaryOffset, r.lastString = nil, r.start(), nil
 	r.page = openPage{pendingBuffer: r.page.pendingBuffer}
@@ -94,9 +95,6 @@ func (r *leafReader) enter(unit *rowGroup) error {
 const readAhead = 32 << 10
 
 func (r *leafReader) fetch(offset, length int64) ([]byte, error) {
-	if from := offset - r.unit.offset; from >= 0 && from+length <= int64(len(r.unit.data)) {
-		return r.unit.data[from : from+length], nil
-	}
 	return r.window.Bytes(offset, length, min(r.ahead, r.limit()-offset-length))
 }
 

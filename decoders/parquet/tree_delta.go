@@ -62,18 +62,18 @@ func (v *valuesView) newDeltaView(n *layout.Node, data layout.Buffer, width int,
 	return d, nil
 }
 
-func (v *valuesView) deltas() (series, error) {
+func (v *valuesView) deltas() (layout.Series, error) {
 	var d *deltaView
 	d, err := v.newDeltaView(v.node, v.data, v.leaf.width(), func(n *layout.Node, item int) error {
 		err := v.describeValue(n, item)
-		also(n, func(f *layout.Figure) error {
+		n.Also(func(f *layout.Figure) error {
 			number, err := d.numbers.int(item)
 			v.leaf.explainWord(f, number)
 			return err
 		})
 		return err
 	})
-	return series{fill: d.fill, trace: d.trace}, err
+	return layout.Series{Fill: d.fill, Trace: d.trace}, err
 }
 
 func (d *deltaView) fill(t *layout.Tile) error {
@@ -97,8 +97,8 @@ func (d *deltaView) fillHeader(t *layout.Tile) error {
 	first := d.data.Slice(h.Ends[2], h.Ends[3])
 	t.Lazy("first_value", first.Whole(), func(n *layout.Node) error {
 		err := d.describe(n, 0)
-		n.Label, n.Class = spaced(n.Name), d.node.Class
-		also(n, func(f *layout.Figure) error {
+		n.Label, n.Class = layout.Spaced(n.Name), d.node.Class
+		n.Also(func(f *layout.Figure) error {
 			f.Say("The first is stored whole, as a zigzag varint: %d stands for %d.", encodings.Zigzag(h.First), h.First)
 			f.Draw(layout.VarintStrip(first.Data))
 			return nil
@@ -110,7 +110,7 @@ func (d *deltaView) fillHeader(t *layout.Tile) error {
 
 func varintNode(name string, data layout.Buffer, value int64, says string) *layout.Node {
 	return &layout.Node{
-		Name: name, Label: spaced(name), Kind: layout.KindField, Class: layout.Framing, Span: data.Whole(), Term: deltaTerm,
+		Name: name, Label: layout.Spaced(name), Kind: layout.KindField, Class: layout.Framing, Span: data.Whole(), Term: deltaTerm,
 		Value: strconv.FormatInt(value, 10),
 		Explain: func(f *layout.Figure) error {
 			f.Say(says, value)
@@ -144,7 +144,7 @@ func (m miniblock) packed(item int) uint64 {
 }
 
 func (d *deltaView) describeBlock(n *layout.Node, block encodings.DeltaBlock, first int) {
-	n.Label, n.Kind, n.Term = spaced(n.Name), "block", deltaTerm
+	n.Label, n.Kind, n.Term = layout.Spaced(n.Name), "block", deltaTerm
 	n.Summary = fmt.Sprintf("%s ≥ %d", text.Count(block.Count, "delta"), block.MinDelta)
 	n.Rows = func() (layout.Rows, error) { return d.rows(first, block.Count) }
 	n.Explain = layout.Says("%s between neighbours, in %s. The least is %d; that is taken from them all, so that small numbers remain to pack.",
@@ -188,7 +188,7 @@ func (d *deltaView) strip(m miniblock, marked int) layout.Strip {
 }
 
 func (d *deltaView) describeMiniblock(n *layout.Node, m miniblock) {
-	n.Label, n.Kind, n.Term = spaced(n.Name), "miniblock", deltaTerm
+	n.Label, n.Kind, n.Term = layout.Spaced(n.Name), "miniblock", deltaTerm
 	n.Summary = fmt.Sprintf("%d × %s", m.count, text.Count(m.width, "bit"))
 	n.Rows = func() (layout.Rows, error) { return d.rows(m.first, m.count) }
 	n.Explain = func(f *layout.Figure) error {
@@ -205,7 +205,7 @@ func (d *deltaView) describeMiniblock(n *layout.Node, m miniblock) {
 		t.Pad("it completes the last miniblock")
 		layout.Array{First: m.data.BitSpan(0, m.width, false), Number: m.first, Length: m.count, Build: func(n *layout.Node, item int) error {
 			err := d.describe(n, item)
-			also(n, func(f *layout.Figure) error {
+			n.Also(func(f *layout.Figure) error {
 				sum, err := d.sum(m, item)
 				f.Say("%s.", sum)
 				f.Draw(d.strip(m, item-m.first))
@@ -230,7 +230,7 @@ func (d *deltaView) sum(m miniblock, item int) (string, error) {
 func (d *deltaView) trace(item int) ([]layout.Step, error) {
 	firstValue := d.data.Bit(d.header.Ends[2])
 	if item == 0 {
-		return stepAt(d.node, firstValue, layout.RoleValue, "the first value is stored whole: %d", d.header.First)
+		return d.node.StepAt(firstValue, layout.RoleValue, "the first value is stored whole: %d", d.header.First)
 	}
 	before, after, err := d.blocks.Find(func(s *deltaState) bool { return s.done > item })
 	if err != nil {
@@ -246,8 +246,8 @@ func (d *deltaView) trace(item int) ([]layout.Step, error) {
 	if m.width == 0 {
 		own = d.data.Bit(after.block.Widths + number) // the width of zero is all that there is
 	}
-	first, err1 := stepAt(d.node, firstValue, layout.RoleBase, "the page starts at %d, and %s lead here", d.header.First, text.Count(item, "delta"))
-	least, err2 := stepAt(d.node, d.data.Bit(after.block.Start), layout.RoleBase, "every delta of this block is at least %d", m.least)
-	packed, err3 := stepAt(d.node, own, layout.RoleDelta, "%s", strings.ToLower(sum))
+	first, err1 := d.node.StepAt(firstValue, layout.RoleBase, "the page starts at %d, and %s lead here", d.header.First, text.Count(item, "delta"))
+	least, err2 := d.node.StepAt(d.data.Bit(after.block.Start), layout.RoleBase, "every delta of this block is at least %d", m.least)
+	packed, err3 := d.node.StepAt(own, layout.RoleDelta, "%s", strings.ToLower(sum))
 	return slices.Concat(first, least, packed), cmp.Or(err1, err2, err3)
 }

@@ -20,7 +20,7 @@ func (v *valuesView) lengthsNode(name string, data layout.Buffer, says string) (
 	if err != nil {
 		return nil, err
 	}
-	n := &layout.Node{Name: name, Label: spaced(name), Kind: "lengths", Class: layout.Levels, Span: data.Span(0, end), Term: v.term}
+	n := &layout.Node{Name: name, Label: layout.Spaced(name), Kind: "lengths", Class: layout.Levels, Span: data.Span(0, end), Term: v.term}
 	n.Summary = "delta-packed"
 	n.Explain = layout.Says("The %s of the page's %s, delta-packed into %s.", n.Label, text.Count(v.count, "string"), n.Extent())
 	var d *deltaView
@@ -41,7 +41,7 @@ func lengthStep(parent *layout.Node, lengths *deltaView, item int, says string) 
 	if err != nil {
 		return nil, err
 	}
-	steps, err := traceChild(parent, lengths.node.Name, item)
+	steps, err := parent.TraceChild(lengths.node.Name, item)
 	if err != nil {
 		return nil, err
 	}
@@ -49,11 +49,11 @@ func lengthStep(parent *layout.Node, lengths *deltaView, item int, says string) 
 }
 
 // deltaLengths is the series of DELTA_LENGTH_BYTE_ARRAY within n: lengths, then the strings' bytes.
-func (v *valuesView) deltaLengths(n *layout.Node, data layout.Buffer, noun string, describe func(*layout.Node, int) error) (series, error) {
+func (v *valuesView) deltaLengths(n *layout.Node, data layout.Buffer, noun string, describe func(*layout.Node, int) error) (layout.Series, error) {
 	const says = "has %s of its own"
 	lengths, err := v.lengthsNode(noun+"_lengths", data, says)
 	if err != nil {
-		return series{}, err
+		return layout.Series{}, err
 	}
 	body := data.From(len(lengths.data.Data))
 	strings := &layout.Sequence[stringState]{
@@ -79,13 +79,13 @@ func (v *valuesView) deltaLengths(n *layout.Node, data layout.Buffer, noun strin
 			return nil
 		},
 	}
-	return series{
-		fill: func(t *layout.Tile) error {
+	return layout.Series{
+		Fill: func(t *layout.Tile) error {
 			t.Add(lengths.node)
 			t.Add(bytes)
 			return nil
 		},
-		trace: func(item int) ([]layout.Step, error) {
+		Trace: func(item int) ([]layout.Step, error) {
 			length, err := lengthStep(n, lengths, item, says)
 			if err != nil {
 				return nil, err
@@ -94,35 +94,35 @@ func (v *valuesView) deltaLengths(n *layout.Node, data layout.Buffer, noun strin
 			if err != nil {
 				return nil, err
 			}
-			value, err := valueStep(adopted, item, layout.RoleValue)
+			value, err := adopted.ItemStep(item, layout.RoleValue)
 			return append(length, value...), err
 		},
 	}, nil
 }
 
 // deltaStrings is the series of DELTA_BYTE_ARRAY: prefix lengths, then the suffixes.
-func (v *valuesView) deltaStrings() (series, error) {
+func (v *valuesView) deltaStrings() (layout.Series, error) {
 	const says = "shares %s with the string before"
 	prefixes, err := v.lengthsNode("prefix_lengths", v.data, says)
 	if err != nil {
-		return series{}, err
+		return layout.Series{}, err
 	}
 	suffixes, err := v.deltaLengths(v.node, v.data.From(len(prefixes.data.Data)), "suffix", func(n *layout.Node, item int) error {
 		err := v.describeValue(n, item)
-		also(n, func(f *layout.Figure) error { return v.explainSuffix(f, n, prefixes, item) })
+		n.Also(func(f *layout.Figure) error { return v.explainSuffix(f, n, prefixes, item) })
 		return err
 	})
-	return series{
-		fill: func(t *layout.Tile) error {
+	return layout.Series{
+		Fill: func(t *layout.Tile) error {
 			t.Add(prefixes.node)
-			return suffixes.fill(t)
+			return suffixes.Fill(t)
 		},
-		trace: func(item int) ([]layout.Step, error) {
+		Trace: func(item int) ([]layout.Step, error) {
 			shared, err := lengthStep(v.node, prefixes, item, says)
 			if err != nil {
 				return nil, err
 			}
-			rest, err := suffixes.trace(item)
+			rest, err := suffixes.Trace(item)
 			return append(shared, rest...), err
 		},
 	}, err
@@ -138,7 +138,7 @@ func (v *valuesView) explainSuffix(f *layout.Figure, n *layout.Node, prefixes *d
 		if err != nil {
 			return err
 		}
-		f.Fact("before", "%s", briefValue(previous))
+		f.Fact("before", "%s", layout.BriefValue(previous))
 	}
 	suffix, err := n.Span.Head(1 << 10)
 	_, own := table.SpellBytes(suffix)

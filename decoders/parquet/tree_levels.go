@@ -32,7 +32,7 @@ func (p *pageView) levelsNode(span layout.Span, repetition bool) *layout.Node {
 		ints.noun, ints.role, maxLevel, meaning = "repetition level", layout.RoleRepetition, p.leaf.rep, p.leaf.explainRepetition
 	}
 	n := &layout.Node{Name: ints.role + "_levels", Kind: "levels", Class: layout.Levels, Span: span, Term: ints.noun}
-	n.Label, n.Summary = spaced(n.Name), fmt.Sprintf("0 to %d", maxLevel)
+	n.Label, n.Summary = layout.Spaced(n.Name), fmt.Sprintf("0 to %d", maxLevel)
 	if maxLevel == 0 {
 		layout.MarkPadding(n, "levels of a column that needs none")
 		return n
@@ -45,10 +45,10 @@ func (p *pageView) levelsNode(span layout.Span, repetition bool) *layout.Node {
 		}
 		return nil
 	}
-	mount(n, func(data layout.Buffer) (series, error) {
+	mount(n, func(data layout.Buffer) (layout.Series, error) {
 		parts, err := p.parts()
 		if err != nil {
-			return series{}, err
+			return layout.Series{}, err
 		}
 		section := &parts.def
 		if repetition {

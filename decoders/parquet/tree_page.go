@@ -2,7 +2,6 @@ package parquet
 
 import (
 	"fmt"
-	"strings"
 
 	"strata/internal/source"
 	"strata/internal/text"
@@ -170,59 +169,13 @@ func (p *pageView) fillV1(t *layout.Tile) error {
 	return nil
 }
 
-// A series is the inside of a node that encodes numbered items.
-type series struct {
-	fill func(*layout.Tile) error
-	// trace lists the steps to an item.
-	trace func(item int) ([]layout.Step, error)
-}
-
-// mount gives n the children and Trace of a series, which is opened when first needed. open gets
-// the node's bytes, decompressed if they are compressed.
-func mount(n *layout.Node, open func(layout.Buffer) (series, error)) {
-	var lazy source.Lazy[series]
-	get := func() (series, error) {
-		return lazy.Get(func() (series, error) {
-			data, err := n.Content()
-			if err != nil {
-				return series{}, err
-			}
-			return open(data)
-		})
-	}
-	n.Fill = func(t *layout.Tile) error {
-		s, err := get()
+// mount gives n a series that works on its bytes in memory, decompressed if they are compressed.
+func mount(n *layout.Node, open func(layout.Buffer) (layout.Series, error)) {
+	n.Mount(func(content layout.Span) (layout.Series, error) {
+		data, err := content.Load()
 		if err != nil {
-			return err
+			return layout.Series{}, err
 		}
-		return s.fill(t)
-	}
-	n.Trace = func(item int) ([]layout.Step, error) {
-		s, err := get()
-		if err != nil {
-			return nil, err
-		}
-		return s.trace(item)
-	}
+		return open(data)
+	})
 }
-
-// stepAt makes a step of the leaf below n that holds a bit.
-func stepAt(n *layout.Node, bit int64, role, format string, args ...any) ([]layout.Step, error) {
-	leaf, err := n.Owner(n.Inside(), bit)
-	return []layout.Step{{Role: role, Node: leaf, Says: fmt.Sprintf(format, args...)}}, err
-}
-
-// traceChild follows an item through the series at a path below n.
-func traceChild(n *layout.Node, path string, item int) ([]layout.Step, error) {
-	child, err := n.Resolve(path)
-	if err != nil {
-		return nil, err
-	}
-	if child.Trace == nil {
-		return nil, fmt.Errorf("%s: %s", child.Path(), child.Summary)
-	}
-	return child.Trace(item)
-}
-
-// spaced turns a node's name into its label.
-func spaced(name string) string { return strings.ReplaceAll(name, "_", " ") }

@@ -12,7 +12,7 @@ import (
 
 const afterValues = "the writer left it after the last value"
 
-func (v *valuesView) plain() series {
+func (v *valuesView) plain() layout.Series {
 	switch v.leaf.physical {
 	case typeBoolean:
 		return v.booleans().packed(v.node, v.data, false)
@@ -23,19 +23,10 @@ func (v *valuesView) plain() series {
 	}
 }
 
-// valueStep makes a step of an item's node, which is a child of n named by its number.
-func valueStep(n *layout.Node, item int, role string) ([]layout.Step, error) {
-	child, err := n.Resolve(strconv.Itoa(item))
-	if err != nil {
-		return nil, err
-	}
-	return []layout.Step{{Role: role, Node: child, Says: briefValue(child.Gist())}}, nil
-}
-
-func (v *valuesView) plainFixed() series {
+func (v *valuesView) plainFixed() layout.Series {
 	width := v.leaf.width()
-	return series{
-		fill: func(t *layout.Tile) error {
+	return layout.Series{
+		Fill: func(t *layout.Tile) error {
 			whole := min(v.count, len(v.data.Data)/max(width, 1))
 			if width == 0 {
 				whole = v.count
@@ -43,7 +34,7 @@ func (v *valuesView) plainFixed() series {
 			t.Pad(afterValues)
 			layout.Array{First: v.data.Span(0, width), Length: whole, Build: func(n *layout.Node, item int) error {
 				err := v.describeValue(n, item)
-				also(n, func(f *layout.Figure) error {
+				n.Also(func(f *layout.Figure) error {
 					v.leaf.explainBytes(f, v.data.Data[item*width:][:width])
 					return nil
 				})
@@ -54,13 +45,13 @@ func (v *valuesView) plainFixed() series {
 			}
 			return nil
 		},
-		trace: func(item int) ([]layout.Step, error) { return valueStep(v.node, item, layout.RoleValue) },
+		Trace: func(item int) ([]layout.Step, error) { return v.node.ItemStep(item, layout.RoleValue) },
 	}
 }
 
 type stringState struct{ at, item int }
 
-func (v *valuesView) plainStrings() series {
+func (v *valuesView) plainStrings() layout.Series {
 	strings := &layout.Sequence[stringState]{
 		Span: v.data.Whole(), Leftover: layout.Padding(afterValues),
 		Next: func(s *stringState) (int64, error) {
@@ -78,12 +69,12 @@ func (v *valuesView) plainStrings() series {
 			return v.describeString(n, item, v.data.Slice(before.at, after.at))
 		},
 	}
-	return series{
-		fill: func(t *layout.Tile) error {
+	return layout.Series{
+		Fill: func(t *layout.Tile) error {
 			strings.Splice(t)
 			return nil
 		},
-		trace: func(item int) ([]layout.Step, error) {
+		Trace: func(item int) ([]layout.Step, error) {
 			length, err := v.node.Resolve(strconv.Itoa(item) + "/length")
 			if err != nil {
 				return nil, err
@@ -91,7 +82,7 @@ func (v *valuesView) plainStrings() series {
 			bytes, err := length.Parent.Resolve("bytes")
 			return []layout.Step{
 				{Role: layout.RoleLength, Node: length, Says: length.Value + " bytes follow"},
-				{Role: layout.RoleValue, Node: bytes, Says: briefValue(length.Parent.Value)},
+				{Role: layout.RoleValue, Node: bytes, Says: layout.BriefValue(length.Parent.Value)},
 			}, err
 		},
 	}
@@ -102,7 +93,7 @@ func (v *valuesView) describeString(n *layout.Node, item int, data layout.Buffer
 		return err
 	}
 	body := data.From(prefixSize)
-	also(n, func(f *layout.Figure) error {
+	n.Also(func(f *layout.Figure) error {
 		f.Fact("stored as", "a four-byte length of %s, then the bytes", text.Number(len(body.Data)))
 		v.leaf.explainBytes(f, body.Data)
 		return nil

@@ -29,7 +29,7 @@ func (s *smallInts) steps(n *layout.Node, bit int64, number uint32) ([]layout.St
 	if err != nil {
 		return nil, err
 	}
-	steps, err := stepAt(n, bit, s.role, "%s %d: %s", s.noun, number, meaning.sentence)
+	steps, err := n.StepAt(bit, s.role, "%s %d: %s", s.noun, number, meaning.sentence)
 	if err != nil || s.follow == nil {
 		return steps, err
 	}
@@ -49,19 +49,11 @@ func (s *smallInts) describeItem(n *layout.Node, number uint32, first, count int
 	n.Explain = func(f *layout.Figure) error {
 		rows, err := n.FindRows()
 		f.Title = s.noun
-		f.Say("%s%s %d: %s.", inRows(rows), s.noun, number, meaning.sentence)
+		f.Say("%s%s %d: %s.", rows.Opening(), s.noun, number, meaning.sentence)
 		f.Draw(strip())
 		return err
 	}
 	return nil
-}
-
-// inRows opens a sentence about some rows, if they are known.
-func inRows(rows layout.Rows) string {
-	if rows.Count == 0 {
-		return "Here, "
-	}
-	return "In " + rows.String() + ", "
 }
 
 // packedItems is count bit-packed numbers, of which the first is item first of the series.
@@ -98,27 +90,27 @@ func (p packedItems) fill(t *layout.Tile) {
 }
 
 // packed is a series that is bit-packed throughout, with no runs.
-func (s *smallInts) packed(n *layout.Node, data layout.Buffer, msb bool) series {
+func (s *smallInts) packed(n *layout.Node, data layout.Buffer, msb bool) layout.Series {
 	items := packedItems{s, data, 0, min(s.count, 8*len(data.Data)/s.width), msb}
-	return series{
-		fill: func(t *layout.Tile) error {
+	return layout.Series{
+		Fill: func(t *layout.Tile) error {
 			if items.fill(t); items.count < s.count {
 				return encodings.ErrShort
 			}
 			return nil
 		},
-		trace: func(item int) ([]layout.Step, error) {
+		Trace: func(item int) ([]layout.Step, error) {
 			return s.steps(n, data.Bit(0)+int64(item*s.width), items.at(item))
 		},
 	}
 }
 
 // prefixedRuns is runs after their four-byte length.
-func (s *smallInts) prefixedRuns(n *layout.Node, data layout.Buffer) series {
+func (s *smallInts) prefixedRuns(n *layout.Node, data layout.Buffer) layout.Series {
 	runs := s.runs(n, data.From(prefixSize))
-	return series{trace: runs.trace, fill: func(t *layout.Tile) error {
+	return layout.Series{Trace: runs.Trace, Fill: func(t *layout.Tile) error {
 		t.Add(lengthNode(data.Slice(0, prefixSize), "the runs take"))
-		return runs.fill(t)
+		return runs.Fill(t)
 	}}
 }
 
@@ -140,7 +132,7 @@ type runState struct {
 }
 
 // runs is a series in the RLE/bit-packed hybrid.
-func (s *smallInts) runs(n *layout.Node, data layout.Buffer) series {
+func (s *smallInts) runs(n *layout.Node, data layout.Buffer) layout.Series {
 	sequence := &layout.Sequence[runState]{
 		Span: data.Whole(), Prefix: "run_", Leftover: layout.Padding("the writer left it after the last run"),
 		Next: func(state *runState) (end int64, err error) {
@@ -156,12 +148,12 @@ func (s *smallInts) runs(n *layout.Node, data layout.Buffer) series {
 			return s.describeRun(n, data, after.run, before.done, after.done-before.done)
 		},
 	}
-	return series{
-		fill: func(t *layout.Tile) error {
+	return layout.Series{
+		Fill: func(t *layout.Tile) error {
 			sequence.Splice(t)
 			return nil
 		},
-		trace: func(item int) ([]layout.Step, error) {
+		Trace: func(item int) ([]layout.Step, error) {
 			before, after, err := sequence.Find(func(state *runState) bool { return state.done > item })
 			switch run, inside := after.run, item-before.done; {
 			case err != nil:

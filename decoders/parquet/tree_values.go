@@ -3,69 +3,11 @@ package parquet
 import (
 	"fmt"
 	"strconv"
-	"sync"
 
-	"strata/decoders/encodings"
 	"strata/internal/table"
 	"strata/internal/text"
 	"strata/layout"
 )
-
-// replay gives random access to values that can only be decoded in order, a window at a time.
-type replay struct {
-	count   int
-	open    func() (valueDecoder, error)
-	convert func(*table.Vector, int)
-
-	mu     sync.Mutex
-	decode valueDecoder
-	first  int
-	window table.Vector
-}
-
-// with calls use on the window that holds an item.
-func (r *replay) with(item int, use func(v *table.Vector, slot int)) (err error) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if item >= r.count {
-		return encodings.ErrShort
-	}
-	// After a failure, values are taken singly, so that those before the damage still show.
-	for _, size := range []int{1024, 1} {
-		if err = r.seek(item, size); err == nil {
-			use(&r.window, item-r.first)
-			return nil
-		}
-		r.decode = nil
-	}
-	return err
-}
-
-func (r *replay) seek(item, size int) (err error) {
-	if r.decode == nil || item < r.first {
-		r.first, r.window.Len = 0, 0
-		if r.decode, err = r.open(); err != nil {
-			return err
-		}
-	}
-	for item >= r.first+r.window.Len {
-		r.first += r.window.Len
-		r.window.Reset()
-		r.window.Len = min(size, r.count-r.first)
-		if err := r.decode(&r.window, r.window.Len); err != nil {
-			return err
-		}
-		if r.convert != nil {
-			r.convert(&r.window, 0)
-		}
-	}
-	return nil
-}
-
-func (r *replay) int(item int) (n int64, err error) {
-	err = r.with(item, func(v *table.Vector, slot int) { n = v.Ints[slot] })
-	return n, err
-}
 
 // valuesView is the stored values of a data page, or the entries of a dictionary.
 type valuesView struct {
@@ -99,7 +41,7 @@ func (p *pageView) describeEntries(n *layout.Node) {
 	count := p.header.values
 	n.Kind, n.Summary, n.Term = "values", text.Count(count, "entry"), "dictionary"
 	n.Explain = layout.Says("%s, one after another and numbered from 0.", n.Summary)
-	mount(n, func(data layout.Buffer) (series, error) {
+	mount(n, func(data layout.Buffer) (layout.Series, error) {
 		_, err := p.decoded()
 		return p.newValuesView(n, data, count, func() (valueDecoder, error) { return p.leaf.plainDecoder(data.Data), nil }).plain(), err
 	})
@@ -109,17 +51,17 @@ func (p *pageView) describeValues(n *layout.Node) {
 	enc := p.header.encoding
 	n.Kind, n.Summary, n.Term = "values", enc.String(), enc.term()
 	n.Explain = p.explainValues
-	mount(n, func(data layout.Buffer) (series, error) {
+	mount(n, func(data layout.Buffer) (layout.Series, error) {
 		m, err := p.levels()
 		if err != nil {
-			return series{}, err
+			return layout.Series{}, err
 		}
 		if err := p.leaf.suits(enc); err != nil {
-			return series{}, err
+			return layout.Series{}, err
 		}
 		v := p.newValuesView(n, data, m.values(), p.openValues)
 		if v.count == 0 {
-			return series{fill: func(t *layout.Tile) error {
+			return layout.Series{Fill: func(t *layout.Tile) error {
 				t.Pad("the page has only nulls")
 				return nil
 			}}, nil
@@ -183,11 +125,11 @@ func (v *valuesView) itemRows(first, count int) (layout.Rows, error) {
 	return v.valueRows(first, count)
 }
 
-// describeValue makes n the node of a value. Callers extend its Explain with also.
+// describeValue makes n the node of a value. Callers add to its explanation.
 func (v *valuesView) describeValue(n *layout.Node, item int) (err error) {
 	n.Label, n.Kind, n.Term = "#"+strconv.Itoa(item), layout.KindValue, v.term
 	n.Value, err = v.spell(item)
-	value := briefValue(n.Value)
+	value := layout.BriefValue(n.Value)
 	n.Rows = func() (layout.Rows, error) { return v.itemRows(item, 1) }
 	n.Explain = func(f *layout.Figure) error {
 		if !v.header.holdsData() {
@@ -197,23 +139,10 @@ func (v *valuesView) describeValue(n *layout.Node, item int) (err error) {
 		}
 		rows, err := n.FindRows()
 		f.Title = "value"
-		f.Say("%s`%s` is %s.", inRows(rows), v.leaf.shownName(), value)
+		f.Say("%s`%s` is %s.", rows.Opening(), v.leaf.shownName(), value)
 		return err
 	}
 	return err
-}
-
-func briefValue(value string) string { return text.Brief(value, 120) }
-
-// also adds to a node's explanation.
-func also(n *layout.Node, more func(*layout.Figure) error) {
-	first := n.Explain
-	n.Explain = func(f *layout.Figure) error {
-		if err := first(f); err != nil {
-			return err
-		}
-		return more(f)
-	}
 }
 
 func (v *valuesView) booleans() *smallInts {
@@ -223,26 +152,26 @@ func (v *valuesView) booleans() *smallInts {
 	}}
 }
 
-func (v *valuesView) booleanRuns() (series, error) {
+func (v *valuesView) booleanRuns() (layout.Series, error) {
 	section, err := booleanRuns(v.data.Data)
 	if err != nil {
-		return series{}, err
+		return layout.Series{}, err
 	}
 	runs := v.booleans().prefixedRuns(v.node, v.data.Slice(0, len(section.data)))
-	return series{trace: runs.trace, fill: func(t *layout.Tile) error {
+	return layout.Series{Trace: runs.Trace, Fill: func(t *layout.Tile) error {
 		t.Pad("the writer left it after the runs")
-		return runs.fill(t)
+		return runs.Fill(t)
 	}}, nil
 }
 
-func (v *valuesView) indices() (series, error) {
+func (v *valuesView) indices() (layout.Series, error) {
 	width, err := indexWidth(v.data.Data)
 	if err != nil {
-		return series{}, err
+		return layout.Series{}, err
 	}
 	dictionary, err := v.dictionary()
 	if err != nil {
-		return series{}, err
+		return layout.Series{}, err
 	}
 	ints := &smallInts{noun: "index", role: layout.RoleIndex, width: width, count: v.count, rows: v.itemRows}
 	ints.mean = func(index uint32) (smallMeaning, error) {
@@ -250,10 +179,10 @@ func (v *valuesView) indices() (series, error) {
 			return smallMeaning{}, err
 		}
 		value := table.Spell(v.leaf.field, &dictionary.Values, int(index), table.Style{})
-		return smallMeaning{strconv.Itoa(int(index)), briefValue(value), "the dictionary has " + briefValue(value) + " there"}, nil
+		return smallMeaning{strconv.Itoa(int(index)), layout.BriefValue(value), "the dictionary has " + layout.BriefValue(value) + " there"}, nil
 	}
 	ints.follow = func(index uint32) ([]layout.Step, error) {
-		return traceChild(v.chunkView.node, "dictionary/body", int(index))
+		return v.chunkView.node.TraceChild("dictionary/body", int(index))
 	}
 	widthNode := &layout.Node{
 		Name: "bit_width", Label: "bit width", Kind: layout.KindField, Class: layout.Framing, Term: "dictionary",
@@ -262,13 +191,13 @@ func (v *valuesView) indices() (series, error) {
 	}
 	runs := ints.runs(v.node, v.data.From(1))
 	if width == 0 && len(v.data.Data) == 1 {
-		runs = series{
-			fill:  func(*layout.Tile) error { return nil },
-			trace: func(int) ([]layout.Step, error) { return ints.steps(v.node, v.data.Bit(0), 0) },
+		runs = layout.Series{
+			Fill:  func(*layout.Tile) error { return nil },
+			Trace: func(int) ([]layout.Step, error) { return ints.steps(v.node, v.data.Bit(0), 0) },
 		}
 	}
-	return series{trace: runs.trace, fill: func(t *layout.Tile) error {
+	return layout.Series{Trace: runs.Trace, Fill: func(t *layout.Tile) error {
 		t.Add(widthNode)
-		return runs.fill(t)
+		return runs.Fill(t)
 	}}, nil
 }

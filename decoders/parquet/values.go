@@ -76,7 +76,7 @@ func (l *leaf) plainDecoder(data []byte) valueDecoder {
 			if at+n > 8*len(data) {
 				return encodings.ErrShort
 			}
-			encodings.Unpack(extendInts(dst, n), data, 1, at)
+			encodings.Unpack(dst.ExtendInts(n), data, 1, at)
 			at += n
 			return nil
 		case typeByteArray:
@@ -91,11 +91,6 @@ func (l *leaf) plainDecoder(data []byte) valueDecoder {
 	}
 }
 
-func extendInts(v *table.Vector, n int) (added []int64) {
-	v.Ints, added = encodings.Extend(v.Ints, n)
-	return added
-}
-
 func (l *leaf) appendFixed(dst *table.Vector, data []byte, n int) error {
 	switch {
 	case !l.isWord():
@@ -103,7 +98,7 @@ func (l *leaf) appendFixed(dst *table.Vector, data []byte, n int) error {
 	case n*l.width() > len(data):
 		return encodings.ErrShort
 	}
-	encodings.LittleEndian(extendInts(dst, n), data, l.width())
+	encodings.LittleEndian(dst.ExtendInts(n), data, l.width())
 	return nil
 }
 
@@ -150,13 +145,13 @@ func booleanRuns(data []byte) (levelSection, error) { return cutLevels(&data, en
 func booleanDecoder(data []byte) (valueDecoder, error) {
 	section, err := booleanRuns(data)
 	runs := section.decoder().hybrid
-	return func(dst *table.Vector, n int) error { return encodings.ReadHybrid(&runs, extendInts(dst, n)) }, err
+	return func(dst *table.Vector, n int) error { return encodings.ReadHybrid(&runs, dst.ExtendInts(n)) }, err
 }
 
 func deltaDecoder(data []byte, width int) (valueDecoder, error) {
 	delta, err := encodings.NewDelta(data)
 	return func(dst *table.Vector, n int) error {
-		added := extendInts(dst, n)
+		added := dst.ExtendInts(n)
 		err := delta.Read(added)
 		for i := 0; width == 4 && i < len(added); i++ {
 			added[i] = int64(int32(added[i]))

@@ -135,7 +135,7 @@ func (v *Value) readScalar(r *Reader) (value, summary string) {
 	case I8, I16, I32, I64:
 		v.Int = r.Int(v.Type)
 		if v.Field.Enum != nil {
-			name := EnumName(v.Field.Enum, v.Int)
+			name := text.EnumName(v.Field.Enum, v.Int)
 			return table.Quote(name), name
 		}
 		return strconv.FormatInt(v.Int, 10), ""
@@ -150,14 +150,6 @@ func (v *Value) readScalar(r *Reader) (value, summary string) {
 		return table.Quote(string(v.Bytes)), ""
 	}
 	return table.SpellBytes(v.Bytes)
-}
-
-// EnumName names a value of an enum, even one that it does not have.
-func EnumName[T ~int32 | ~int64](names []string, value T) string {
-	if value >= 0 && int64(value) < int64(len(names)) && names[value] != "" {
-		return names[value]
-	}
-	return "UNKNOWN_" + strconv.FormatInt(int64(value), 10)
 }
 
 type listState struct{ at, index int }

@@ -32,12 +32,7 @@ type Source struct {
 	bytesRead, reads atomic.Int64
 
 	mu     sync.RWMutex
-	pinned []pinnedRange
-}
-
-type pinnedRange struct {
-	offset int64
-	data   []byte
+	pinned []Range
 }
 
 type rangeKey struct{ offset, length int64 }
@@ -154,7 +149,7 @@ func (s *Source) Pin(offset, length int64) ([]byte, error) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.pinned = append(s.pinned, pinnedRange{offset, data})
+	s.pinned = append(s.pinned, Range{offset, data})
 	return data, nil
 }
 
@@ -168,8 +163,8 @@ func (s *Source) fromPinned(offset, length int64) []byte {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	for _, p := range s.pinned {
-		if from := offset - p.offset; from >= 0 && from+length <= int64(len(p.data)) {
-			return p.data[from : from+length : from+length]
+		if data := p.slice(offset, length); data != nil {
+			return data
 		}
 	}
 	return nil

@@ -2,9 +2,36 @@ package source
 
 import "slices"
 
+// Range is bytes of the file, held in memory.
+type Range struct {
+	offset int64
+	data   []byte
+}
+
+// slice returns nil unless r has all of a range.
+func (r Range) slice(offset, length int64) []byte {
+	if from := offset - r.offset; from >= 0 && from+length <= int64(len(r.data)) {
+		return r.data[from : from+length : from+length]
+	}
+	return nil
+}
+
+// Prefetch reads from start to end in one go, if that beats reading some pieces there one by one:
+// they must be small, and add up to a fair share of it. Otherwise it returns an empty range.
+func (s *Source) Prefetch(start, end int64, pieces int, total int64) (Range, error) {
+	const smallPiece, most = 16 << 10, 16 << 20
+	if pieces < 2 || end <= start || end-start > min(most, int64(pieces)*smallPiece, 3*total) {
+		return Range{}, nil
+	}
+	r := Range{start, make([]byte, end-start)}
+	return r, s.Fill(r.data, start)
+}
+
 // Window reads forwards through part of a file with one reused buffer, bypassing the cache.
 type Window struct {
 	Source *Source
+	// Shared is bytes that were fetched for several windows at once.
+	Shared Range
 
 	buffer []byte
 	offset int64
@@ -15,6 +42,9 @@ type Window struct {
 func (w *Window) Bytes(offset, length, ahead int64) ([]byte, error) {
 	if err := w.Source.Check(offset, length); err != nil {
 		return nil, err
+	}
+	if data := w.Shared.slice(offset, length); data != nil {
+		return data, nil
 	}
 	var held []byte
 	if from := offset - w.offset; from >= 0 && from <= int64(len(w.buffer)) {

@@ -57,6 +57,8 @@ type Field struct {
 	// Bits is the width of an Int, Uint or Float.
 	Bits             int
 	Precision, Scale int
+	// OwnScale says that each value of a Decimal brings its own scale.
+	OwnScale bool
 	// Length is the fixed or greatest length of a Binary or String, or 0.
 	Length int
 	Unit   Unit
@@ -86,6 +88,9 @@ func (f *Field) TypeName() string {
 	case Float:
 		return map[int]string{16: "half", 32: "float", 64: "double"}[f.Bits]
 	case Decimal:
+		if f.OwnScale {
+			return "decimal"
+		}
 		return fmt.Sprintf("decimal(%d,%d)", f.Precision, f.Scale)
 	case Binary:
 		if f.Length > 0 {

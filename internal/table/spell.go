@@ -187,3 +187,8 @@ func SpellBytes(data []byte) (value, summary string) {
 	}
 	return Quote(base64.StdEncoding.EncodeToString(data)), summary
 }
+
+// SpellInt spells one value of a field that keeps its values in Ints, as JSON.
+func SpellInt(field *Field, n int64) string {
+	return Spell(field, &Vector{Len: 1, Ints: []int64{n}}, 0, Style{})
+}

@@ -51,10 +51,14 @@ func spellLeaves(cells *encodings.Strings, field *Field, style Style, v *Vector,
 		})
 	case Decimal:
 		each(func(i int) {
+			scale := field.Scale
+			if field.OwnScale {
+				scale = int(v.Scales[i])
+			}
 			if len(v.Ints) > 0 {
-				out = quote(appendDecimal(quote(out), v.Ints[i], field.Scale))
+				out = quote(appendDecimal(quote(out), v.Ints[i], scale))
 			} else {
-				out = quote(appendWideDecimal(quote(out), v.Bytes.At(i), field.Scale))
+				out = quote(appendWideDecimal(quote(out), v.Bytes.At(i), scale))
 			}
 		})
 	case Date:

@@ -89,7 +89,10 @@ func BigInt(data []byte) *big.Int {
 func appendScaled(out, digits []byte, scale int) []byte {
 	switch whole := len(digits) - scale; {
 	case scale <= 0:
-		return append(out, digits...)
+		if digits[0] == '0' {
+			scale = 0
+		}
+		return append(append(out, digits...), bytes.Repeat([]byte{'0'}, -scale)...)
 	case whole > 0:
 		return append(append(append(out, digits[:whole]...), '.'), digits[whole:]...)
 	default:

@@ -2,6 +2,9 @@ package table
 
 import (
 	"bytes"
+	"encoding/binary"
+	"math"
+	"math/big"
 	"sync"
 	"sync/atomic"
 
@@ -21,6 +24,8 @@ type Vector struct {
 	Bytes  encodings.Strings
 	// Nanos goes with Ints, for timestamps that outgrow 64 bits.
 	Nanos []int32
+	// Scales has one for each value of a decimal field that has OwnScale.
+	Scales []int32
 
 	// With a Dictionary, Indices stand in for the values.
 	Dictionary *Dictionary
@@ -43,6 +48,7 @@ type Dictionary struct {
 func (v *Vector) Reset() {
 	v.Len, v.Dictionary = 0, nil
 	v.Present, v.Ints, v.Floats, v.Nanos, v.Indices = v.Present[:0], v.Ints[:0], v.Floats[:0], v.Nanos[:0], v.Indices[:0]
+	v.Scales = v.Scales[:0]
 	v.Bytes.Reset()
 }
 
@@ -76,6 +82,23 @@ func (v *Vector) Gather(from *Vector, indices []uint32, base uint32) {
 	}
 }
 
+// AppendDecimal appends an unscaled value of any size. The first that outgrows Ints moves them all to Bytes.
+func (v *Vector) AppendDecimal(n *big.Int) {
+	if n.IsInt64() && len(v.Bytes.Refs) == 0 {
+		v.Ints = append(v.Ints, n.Int64())
+		return
+	}
+	for _, small := range v.Ints {
+		v.Bytes.Add(binary.BigEndian.AppendUint64(nil, uint64(small)))
+	}
+	v.Ints = v.Ints[:0]
+	size := n.BitLen()/8 + 1
+	if n.Sign() < 0 {
+		n = new(big.Int).Add(n, new(big.Int).Lsh(big.NewInt(1), uint(8*size)))
+	}
+	v.Bytes.Add(n.FillBytes(make([]byte, size)))
+}
+
 // Flatten replaces the vector's indices with their values, so that other values can follow them.
 func (v *Vector) Flatten() error {
 	if v.Dictionary == nil {
@@ -101,4 +124,33 @@ func gather[T any](dst, values []T, indices []uint32) []T {
 // Size estimates the vector's memory, without its children.
 func (v *Vector) Size() int64 {
 	return int64(8*(cap(v.Ints)+cap(v.Floats)+cap(v.Bytes.Refs)) + 4*(cap(v.Nanos)+cap(v.Indices)) + cap(v.Bytes.Data))
+}
+
+// BitsToFloats moves IEEE 754 bit patterns of a width to the end of Floats: from Ints, or for
+// halves from Bytes.
+func (v *Vector) BitsToFloats(width int) {
+	var added []float64
+	v.Floats, added = encodings.Extend(v.Floats, len(v.Ints)+len(v.Bytes.Refs))
+	switch width {
+	case 16:
+		for i := range added {
+			added[i] = Half(binary.LittleEndian.Uint16(v.Bytes.At(i)))
+		}
+	case 32:
+		for i, word := range v.Ints {
+			added[i] = float64(math.Float32frombits(uint32(word)))
+		}
+	default:
+		for i, word := range v.Ints {
+			added[i] = math.Float64frombits(uint64(word))
+		}
+	}
+	v.Ints = v.Ints[:0]
+	v.Bytes.Reset()
+}
+
+// ExtendInts adds n Ints of unspecified value, and returns them.
+func (v *Vector) ExtendInts(n int) (added []int64) {
+	v.Ints, added = encodings.Extend(v.Ints, n)
+	return added
 }

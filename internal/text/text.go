@@ -139,3 +139,11 @@ func ParseNumber(s string) (int64, error) {
 	}
 	return int64(n), nil
 }
+
+// EnumName names a value of an enum, even one that it does not have.
+func EnumName[T ~int32 | ~int64 | ~uint64](names []string, value T) string {
+	if int64(value) >= 0 && int64(value) < int64(len(names)) && names[value] != "" {
+		return names[value]
+	}
+	return "UNKNOWN_" + strconv.FormatInt(int64(value), 10)
+}
