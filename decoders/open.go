@@ -2,11 +2,11 @@
 package decoders
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"strings"
 
+	"strata/decoders/orc"
 	"strata/decoders/parquet"
 	"strata/internal/source"
 	"strata/internal/table"
@@ -21,6 +21,7 @@ type reader struct {
 
 var readers = []reader{
 	{&parquet.Format, parquet.HasMagic, parquet.Open},
+	{&orc.Format, orc.HasMagic, orc.Open},
 }
 
 // Options are what a user can say about a file that its bytes do not.
@@ -45,10 +46,13 @@ func Open(src *source.Source, options Options) (table.File, error) {
 	if options.Format != "" {
 		for _, r := range readers {
 			if strings.EqualFold(r.format.ID, options.Format) {
-				return r.open(src)
+				return r.openUnlessEmpty(src)
 			}
 		}
 		return nil, fmt.Errorf("%w %q; strata reads %s", ErrUnknownFormat, options.Format, strings.Join(Formats(), ", "))
+	}
+	if src.Size() == 0 {
+		return newEmptyFile(src, &unknownFormat), nil
 	}
 	tail, err := src.Tail()
 	if err != nil {
@@ -68,6 +72,13 @@ func Open(src *source.Source, options Options) (table.File, error) {
 	return nil, foreign(head)
 }
 
+func (r *reader) openUnlessEmpty(src *source.Source) (table.File, error) {
+	if src.Size() == 0 {
+		return newEmptyFile(src, r.format), nil
+	}
+	return r.open(src)
+}
+
 func recognise(head, tail []byte) *reader {
 	for i := range readers {
 		if readers[i].matches(head, tail) {
@@ -75,50 +86,4 @@ func recognise(head, tail []byte) *reader {
 		}
 	}
 	return nil
-}
-
-// neighbours are formats that turn up where data files do.
-var neighbours = []struct{ magic, name string }{
-	{"ARROW1", "an Arrow IPC (Feather) file"},
-	{"FEA1", "a Feather version 1 file"},
-	{"\xff\xff\xff\xff", "an Arrow IPC stream"},
-	{"SQLite format 3\x00", "a SQLite database"},
-	{"PK\x03\x04", "a zip archive (or a spreadsheet saved as one)"},
-	{"PK\x05\x06", "an empty zip archive"},
-	{"\x89HDF\r\n", "an HDF5 file"},
-	{"\x93NUMPY", "a NumPy array"},
-	{"%PDF-", "a PDF document"},
-	{"\xd0\xcf\x11\xe0", "an old Microsoft Office file"},
-	{"crc\x00", "a Hadoop checksum file"},
-	{"version https://git-lfs", "a Git LFS pointer (run git lfs pull for the real file)"},
-	{"\x1f\x8b", "a gzip stream"},
-	{"\x28\xb5\x2f\xfd", "a zstd stream"},
-	{"BZh", "a bzip2 stream"},
-	{"\xfd7zXZ\x00", "an xz stream"},
-	{"ORC", "an ORC file"},
-	{"Obj\x01", "an Avro container"},
-	{"SEQ", "a Hadoop SequenceFile"},
-	{"RCF\x01", "a Hive RCFile"},
-}
-
-func foreign(head []byte) error {
-	var names []string
-	for _, r := range readers {
-		names = append(names, r.format.Name)
-	}
-	reads := "strata reads " + strings.Join(names, ", ")
-	for _, neighbour := range neighbours {
-		if bytes.HasPrefix(head, []byte(neighbour.magic)) {
-			return fmt.Errorf("this is %s; %s", neighbour.name, reads)
-		}
-	}
-	switch {
-	case len(head) == 0:
-		return errors.New("the file is empty")
-	case len(head) >= 12 && string(head[8:12]) == "DUCK":
-		return fmt.Errorf("this is a DuckDB database; %s", reads)
-	case !bytes.ContainsFunc(head, func(r rune) bool { return r < '\t' }):
-		return fmt.Errorf("this is text, starting %q; %s", head[:min(len(head), 24)], reads)
-	}
-	return fmt.Errorf("no known format starts with the bytes % x; %s", head[:min(len(head), 8)], reads)
 }

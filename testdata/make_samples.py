@@ -6,6 +6,7 @@ import random
 from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.orc
 import pyarrow.parquet as pq
 
 HERE = Path(__file__).resolve().parent
@@ -57,5 +58,23 @@ def write_parquet(table: pa.Table) -> None:
         bloom_filter_options={"city": {"ndv": 64, "fpp": 0.05}})
 
 
+def write_orc(table: pa.Table) -> None:
+    pyarrow.orc.write_table(
+        table, HERE / "orders.orc", compression="zstd", compression_strategy="compression", batch_size=5000, stripe_size=65_536,
+        row_index_stride=1000, dictionary_key_size_threshold=0.5, bloom_filter_columns=[4], bloom_filter_fpp=0.05)
+
+
+def write_acid() -> None:
+    """The columns of a Hive transactional table: five inserts, an update and two deletes."""
+    operations = [0, 0, 0, 0, 0, 1, 2, 2]
+    pyarrow.orc.write_table(pa.table({
+        "operation": pa.array(operations, pa.int32()), "originalTransaction": [7] * 8,
+        "bucket": pa.array([1 << 29 | 3 << 16 | 2] * 8, pa.int32()), "rowId": range(8), "currentTransaction": [9] * 8,
+        "row": [None if operation == 2 else {"rock": ROCKS[i]} for i, operation in enumerate(operations)],
+    }), HERE / "orc" / "acid.orc")
+
+
 if __name__ == "__main__":
     write_parquet(orders())
+    write_orc(orders())
+    write_acid()

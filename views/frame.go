@@ -1,9 +1,11 @@
 package views
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
+	"strata/internal/source"
 	"strata/layout"
 )
 
@@ -50,10 +52,17 @@ func LoadFrame(ctx context.Context, s Selection, size FrameSize) (f *Frame, err 
 		}
 	}
 	f = &Frame{Selection: s, Size: size}
-	for _, load := range []func() error{f.loadTree, f.loadHex, f.loadLens, ctx.Err} {
-		if err := load(); err != nil {
-			return nil, err
-		}
+	if err := f.loadTree(); err != nil {
+		return nil, err
+	}
+	// Decoded bytes may end in a chunk that is damaged. That has a node of its own, and hex stays blank.
+	if err := f.loadHex(); source.Transient(err) {
+		return nil, err
+	} else if err != nil {
+		f.Hex.Data = nil
+	}
+	if err := cmp.Or(f.loadLens(), ctx.Err()); err != nil {
+		return nil, err
 	}
 	return f, nil
 }
@@ -110,10 +119,11 @@ func (f *Frame) loadHex() (err error) {
 	s, w := &f.Selection, &f.Hex
 	near := s.hexNode()
 	space, columns, rows := near.Span.Space, int64(max(f.Size.HexColumns, 1)), int64(max(f.Size.HexRows, 1))
+	w.Span = near.Span
 	if w.Size, err = space.Size(); err != nil {
 		return err
 	}
-	w.Span, w.Cursor = near.Span, max(min(s.Byte(), w.Size-1), 0)
+	w.Cursor = max(min(s.Byte(), w.Size-1), 0)
 
 	// The view holds still while what matters is in it, and scrolls as little as it can for the cursor.
 	top, cursor := s.hexTop/columns, w.Cursor/columns

@@ -145,3 +145,19 @@ func Deflate(dst, src []byte, limit int) ([]byte, error) {
 	}
 	return drain(dst, reader, limit)
 }
+
+// SizePrefix is how much of a block SnappySize and ZstdSize need.
+const SizePrefix = zstd.HeaderMaxSize
+
+// SnappySize returns the decoded size that a Snappy block states.
+func SnappySize(prefix []byte) (size int64, stated bool) {
+	n, err := snappy.DecodedLen(prefix)
+	return int64(n), err == nil
+}
+
+// ZstdSize returns the decoded size of a Zstandard frame, if it states one.
+func ZstdSize(prefix []byte) (size int64, stated bool) {
+	var header zstd.Header
+	err := header.Decode(prefix)
+	return int64(header.FrameContentSize), err == nil && header.HasFCS
+}

@@ -3,6 +3,9 @@ package encodings
 import (
 	"encoding/binary"
 	"errors"
+	"fmt"
+	"math/big"
+	"slices"
 )
 
 // ErrShort means that the bytes ended before the values did.
@@ -30,3 +33,31 @@ func Unzigzag(u uint64) int64 { return int64(u>>1) ^ -int64(u&1) }
 
 // Zigzag is the inverse of Unzigzag.
 func Zigzag(n int64) uint64 { return uint64(n<<1) ^ uint64(n>>63) }
+
+// MaxBigVarint is the length of the longest unbounded varint that is read. Thirty-eight digits take 19 bytes.
+const MaxBigVarint = 64
+
+// VarintEnd returns the length of the varint that starts data, however wide its number is.
+func VarintEnd(data []byte) (int, error) {
+	for i, b := range data[:min(len(data), MaxBigVarint)] {
+		if b < 0x80 {
+			return i + 1, nil
+		}
+	}
+	if len(data) < MaxBigVarint {
+		return 0, ErrShort
+	}
+	return 0, fmt.Errorf("a varint runs past the limit of %d bytes", MaxBigVarint)
+}
+
+// BigVarint reads a whole zigzag varint of any width.
+func BigVarint(varint []byte) *big.Int {
+	n := new(big.Int)
+	for _, b := range slices.Backward(varint) {
+		n.Lsh(n, 7).Or(n, big.NewInt(int64(b&0x7f)))
+	}
+	if n.Rsh(n, 1); varint[0]&1 == 1 {
+		n.Not(n)
+	}
+	return n
+}

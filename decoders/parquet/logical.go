@@ -25,8 +25,10 @@ func logicalField(e *element) *table.Field {
 		field.Kind = table.String
 	case (a.name == "ENUM" || a.name == "JSON") && isBytes:
 		field.Kind, field.Alias = table.String, strings.ToLower(a.name)
-	case (a.name == "BSON" || a.name == "GEOMETRY" || a.name == "GEOGRAPHY") && isBytes:
-		field.Alias = strings.ToLower(a.name)
+	case a.name == "BSON" && isBytes:
+		field.Alias = "bson"
+	case (a.name == "GEOMETRY" || a.name == "GEOGRAPHY") && isBytes:
+		field.Alias, field.Caveat = strings.ToLower(a.name), "is geospatial, which strata shows only as WKB bytes so far"
 	case a.name == "DECIMAL" && (is32 || is64 || isBytes) && a.scale >= 0 && a.scale <= maxScale:
 		field.Kind, field.Precision, field.Scale = table.Decimal, a.precision, a.scale
 	case a.name == "INTEGER" && (is32 && (a.bits == 8 || a.bits == 16 || a.bits == 32) || is64 && a.bits == 64):

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"strata/decoders/thrift"
+	"strata/internal/table"
 	"strata/internal/text"
 	"strata/layout"
 )
@@ -41,7 +42,7 @@ func (a annotator) annotate(n *layout.Node, v *thrift.Value) {
 			}
 		}
 	case v.Type == thrift.Binary && v.Owner == &keyValueIDL && name == "value":
-		describeProperty(n, v.In)
+		propertyOf(v.In).Describe(n)
 	case v.Type == thrift.I64 && strings.HasSuffix(name, "offset") && name != "file_offset":
 		n.Link = a.file.root.LinkTo(v.Int, kindPage, kindIndex)
 	case name == "crc":
@@ -67,8 +68,9 @@ func (a annotator) annotateStruct(n *layout.Node, v *thrift.Value) {
 			n.Summary, n.Term = l.describeStatistics(s), "statistics"
 		}
 	case &keyValueIDL:
-		n.Label = readKeyValue(r, thrift.Struct).key
-		describeProperty(n, v)
+		property := propertyOf(v)
+		n.Label = property.Key
+		property.Describe(n)
 	case &pageLocationIDL:
 		at := readPageLocation(r, thrift.Struct)
 		n.Label, n.Link = fmt.Sprint("page ", v.Index), a.file.root.LinkTo(at.offset, kindPage)
@@ -76,17 +78,8 @@ func (a annotator) annotateStruct(n *layout.Node, v *thrift.Value) {
 	}
 }
 
-// describeProperty lays out a key-value pair's value, for a node that is the pair or the value.
-func describeProperty(n *layout.Node, pair *thrift.Value) {
-	property := layOut(readKeyValue(&thrift.Reader{Data: pair.Bytes}, thrift.Struct))
-	if n.Summary = property.Gist; property.Listing == nil {
-		n.Summary = text.Brief(property.Value, 200)
-	}
-	n.Explain = func(f *layout.Figure) error {
-		f.Say("The writer's note `%s`: %s.", property.Key, n.Summary)
-		f.Listing = property.Listing
-		return nil
-	}
+func propertyOf(pair *thrift.Value) table.Property {
+	return layOut(readKeyValue(&thrift.Reader{Data: pair.Bytes}, thrift.Struct))
 }
 
 func (l *leaf) describeStatistics(s statistics) string {

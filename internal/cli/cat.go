@@ -43,6 +43,7 @@ Checksums are verified. At damage, it stops after the last sound row and names t
 		if err != nil {
 			return err
 		}
+		sayCaveats(request.Fields)
 		if format.String() == "table" || a.out.terminal && !a.json && !cmd.Flags().Changed("format") {
 			return a.printTable(cmd.Context(), file, request, table.BinaryStyle(binary.index))
 		}
@@ -52,6 +53,16 @@ Checksums are verified. At damage, it stops after the last sound row and names t
 		return export.Write(cmd.Context(), a.out, file, request)
 	})
 	return cmd
+}
+
+func sayCaveats(fields []*table.Field) {
+	for _, field := range fields {
+		if field.Caveat != "" {
+			say("column %q %s", field.Name, field.Caveat)
+		} else {
+			sayCaveats(field.Children)
+		}
+	}
 }
 
 func rowRequest(file table.File, columns []string, skip, limit, tail int64) (table.Request, error) {

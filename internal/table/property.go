@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"encoding/json"
 	"strings"
+	"unicode/utf8"
 
 	"strata/internal/text"
+	"strata/layout"
 )
 
 // Property is a key and value that the writer attached to the file.
@@ -20,10 +22,24 @@ type Property struct {
 func NewProperty(key, value string) Property {
 	property := Property{Key: key, Value: value}
 	var indented bytes.Buffer
-	if strings.IndexAny(value, "{[") == 0 && json.Indent(&indented, []byte(value), "", "  ") == nil {
+	if !utf8.ValidString(value) {
+		property.Gist = "binary, " + text.Size(len(value))
+	} else if strings.IndexAny(value, "{[") == 0 && json.Indent(&indented, []byte(value), "", "  ") == nil {
 		property.Gist, property.Listing = "JSON, "+text.Size(len(value)), joinShortGroups(strings.Split(indented.String(), "\n"))
 	}
 	return property
+}
+
+// Describe makes the node of a key-value pair, or of its value, show the property.
+func (p Property) Describe(n *layout.Node) {
+	if n.Summary = p.Gist; p.Gist == "" {
+		n.Summary = text.Brief(p.Value, 200)
+	}
+	n.Explain = func(f *layout.Figure) error {
+		f.Say("The writer's note `%s`: %s.", p.Key, n.Summary)
+		f.Listing = p.Listing
+		return nil
+	}
 }
 
 // joinShortGroups puts each object or array of indented JSON on one line if it is short enough.

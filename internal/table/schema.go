@@ -68,6 +68,8 @@ type Field struct {
 	Alias string
 	// Stored says how the format keeps the values, such as "INT64".
 	Stored string
+	// Caveat completes "The column …" where its values are not what a reader would take them for.
+	Caveat string
 
 	// ID is the format's own handle on the field.
 	ID int

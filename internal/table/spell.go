@@ -192,3 +192,8 @@ func SpellBytes(data []byte) (value, summary string) {
 func SpellInt(field *Field, n int64) string {
 	return Spell(field, &Vector{Len: 1, Ints: []int64{n}}, 0, Style{})
 }
+
+// SpellRange spells a vector of a least and a greatest value, briefly.
+func SpellRange(field *Field, bounds *Vector) string {
+	return text.Brief(Spell(field, bounds, 0, Style{}), 40) + " … " + text.Brief(Spell(field, bounds, 1, Style{}), 40)
+}
