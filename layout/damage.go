@@ -111,17 +111,17 @@ func ExplainLeftover(n *Node, explain func(*Node) (bool, error)) error {
 			return err
 		}
 	}
-	const step = 1 << 20
-	for at, end := n.Span.Offset(), n.Span.Offset()+n.Span.Length(); at < end; at += step {
-		data, err := n.Span.Space.Read(at, min(step, end-at))
-		if err != nil {
-			return err
-		}
+	errNotZero := errors.New("not zero")
+	err := n.Span.EachBlock(func(_ int64, data []byte) error {
 		if slices.ContainsFunc(data, func(b byte) bool { return b != 0 }) {
-			n.Label, n.Kind, n.Class, n.Term, n.Summary = KindGap, KindGap, Damaged, KindGap, "nothing points here"
-			return nil
+			return errNotZero
 		}
+		return nil
+	})
+	if errors.Is(err, errNotZero) {
+		n.Label, n.Kind, n.Class, n.Term, n.Summary = KindGap, KindGap, Damaged, KindGap, "nothing points here"
+		return nil
 	}
 	MarkPadding(n, "zeros")
-	return nil
+	return err
 }

@@ -191,7 +191,7 @@ func (n *Node) Gist() string {
 // LinkTo makes a Node.Link to whatever starts at an offset of the file. It is called on the root, and
 // leads to the first node on the way down that is of one of the kinds.
 func (n *Node) LinkTo(offset int64, kinds ...string) func() (*Node, error) {
-	if offset <= 0 || offset >= n.Span.Length() {
+	if offset < 0 || offset >= n.Span.Length() {
 		return nil
 	}
 	return func() (*Node, error) {

@@ -141,3 +141,18 @@ func (b Buffer) Slice(from, to int) Buffer {
 
 // From narrows the buffer to Data[from:].
 func (b Buffer) From(from int) Buffer { return b.Slice(from, len(b.Data)) }
+
+// EachBlock reads the span's bytes a megabyte at a time.
+func (s Span) EachBlock(use func(offset int64, data []byte) error) error {
+	const step = 1 << 20
+	for at, end := s.Offset(), s.Offset()+s.Length(); at < end; at += step {
+		data, err := s.Space.Read(at, min(step, end-at))
+		if err == nil {
+			err = use(at, data)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -144,7 +144,7 @@ func (t *Tile) place(c claim) {
 		}
 		t.names[c.name] = len(t.claims)
 		if c.node != nil {
-			c.node.Name = c.name
+			c.node.Name, c.node.Span.Start, c.node.Span.End = c.name, c.start, c.end
 		}
 	}
 	t.claims = append(t.claims, c)

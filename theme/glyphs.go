@@ -22,6 +22,11 @@ const (
 	ByteGap = "·"
 	// Unprintable stands for a byte that is no letter.
 	Unprintable = "·"
+	Range       = "━"
+	Dotted      = "┄"
+	FellBack    = "↘"
+	Doubt       = "?"
+	Divider     = "│"
 	Rule        = "─"
 	Branch      = "├─ "
 	LastBranch  = "└─ "

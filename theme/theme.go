@@ -41,6 +41,8 @@ type Theme struct {
 	Cursor, Selected Ink
 	// Caret is the one byte or cell that keys act on, and Badge the current tab.
 	Caret, Badge Ink
+	// Heading lies behind the first row of a table.
+	Heading Ink
 
 	// Each owner has two shades, so that neighbours stand apart.
 	columns [][2]Ink
@@ -49,7 +51,7 @@ type Theme struct {
 
 type palette struct {
 	text, muted, faint, accent, name, mark, danger string
-	cursor, selected, onAccent                     string
+	cursor, selected, heading, onAccent            string
 	metadata, index, levels                        string
 	// columns are told apart by lightness and along blue-orange, which colour-blind readers keep.
 	columns []string
@@ -60,9 +62,9 @@ type palette struct {
 func Dark() *Theme {
 	return palette{
 		text: "#d5d9e4", muted: "#939bb0", faint: "#565e75", accent: "#7db4ff", name: "#8fd7e8", mark: "#ffd866", danger: "#ff7b72",
-		cursor: "#2d4a78", selected: "#343a4d", onAccent: "#14161d",
+		cursor: "#2d4a78", selected: "#343a4d", heading: "#232735", onAccent: "#14161d",
 		metadata: "#b9a3f0", index: "#d9a6c8", levels: "#c9cedb",
-		columns: []string{"#62b0f5", "#f0a355", "#55cfa8", "#eddc73", "#f090a8", "#a0e0f5", "#b5cc66", "#d8b596"},
+		columns: []string{"#62b0f5", "#f0a355", "#55cfa8", "#eddc73", "#f090a8", "#a0e0f5", "#b5cc66", "#d8b596", "#8794f7", "#f07f5f", "#3fb4c4", "#f5d0e0"},
 		shade:   func(c color.Color) color.Color { return lipgloss.Darken(c, 0.24) },
 	}.theme()
 }
@@ -71,9 +73,9 @@ func Dark() *Theme {
 func Light() *Theme {
 	return palette{
 		text: "#262a35", muted: "#5c6478", faint: "#a3a9b8", accent: "#1a5fc4", name: "#00687f", mark: "#a34a00", danger: "#c4262e",
-		cursor: "#c6dbfa", selected: "#e1e4ec", onAccent: "#ffffff",
+		cursor: "#c6dbfa", selected: "#e1e4ec", heading: "#eceef4", onAccent: "#ffffff",
 		metadata: "#7450c8", index: "#a8447f", levels: "#4a5163",
-		columns: []string{"#1570bf", "#bd6200", "#00866a", "#8c7a00", "#c44569", "#2790a8", "#5f8000", "#96643c"},
+		columns: []string{"#1570bf", "#bd6200", "#00866a", "#8c7a00", "#c44569", "#2790a8", "#5f8000", "#96643c", "#4548c9", "#c2410c", "#0b6570", "#8f3b62"},
 		shade:   func(c color.Color) color.Color { return lipgloss.Darken(c, 0.35) },
 	}.theme()
 }
@@ -96,7 +98,7 @@ const bold, faint, underline, reverse Ink = "\x1b[1m", "\x1b[2m", "\x1b[4m", "\x
 func NoColor() *Theme {
 	t := &Theme{
 		Muted: faint, Faint: faint, Strong: bold, Accent: bold, Name: bold, Mark: bold + underline, Error: bold,
-		Cursor: reverse, Selected: bold + underline, Caret: underline + reverse + bold, Badge: reverse, columns: [][2]Ink{{"", faint}},
+		Cursor: reverse, Selected: bold + underline, Caret: underline + reverse + bold, Badge: reverse, Heading: underline, columns: [][2]Ink{{"", faint}},
 	}
 	for class := range t.classes {
 		t.classes[class] = t.columns[0]
@@ -111,8 +113,9 @@ func (p palette) theme() *Theme {
 		Text: fg(p.text), Muted: fg(p.muted), Faint: fg(p.faint), Strong: fg(p.text) + bold,
 		Accent: fg(p.accent), Name: fg(p.name), Mark: fg(p.mark) + bold, Error: fg(p.danger),
 		Cursor: background(lipgloss.Color(p.cursor)) + bold, Selected: background(lipgloss.Color(p.selected)),
-		Caret: background(lipgloss.Color(p.mark)) + fg(p.onAccent) + bold,
-		Badge: background(lipgloss.Color(p.accent)) + fg(p.onAccent) + bold,
+		Caret:   background(lipgloss.Color(p.mark)) + fg(p.onAccent) + bold,
+		Heading: background(lipgloss.Color(p.heading)),
+		Badge:   background(lipgloss.Color(p.accent)) + fg(p.onAccent) + bold,
 	}
 	for _, hex := range p.columns {
 		t.columns = append(t.columns, shades(hex))

@@ -3,63 +3,267 @@ package ui
 import (
 	"context"
 	"fmt"
+	"math"
 	"path/filepath"
+	"slices"
+	"strconv"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
+	"github.com/sahilm/fuzzy"
 
+	"strata/internal/analysis"
 	"strata/internal/table"
 	"strata/internal/text"
 	"strata/theme"
 	"strata/views"
 )
 
-// fileScreen shows one open file.
+// tab is one way of looking at a file. Its coordinates start below the row of tabs.
+type tab interface {
+	screen
+	title() string
+	search() search
+	// copies lists what can be copied from here.
+	copies() []copyable
+}
+
+// search is what / looks through.
+type search struct {
+	what string
+	// live searches go on while the query is typed.
+	live bool
+	// find goes to the next match (1), the previous one (-1), or the first for a new query (0).
+	find func(query string, step int) tea.Cmd
+}
+
+// fileScreen shows one open file, in tabs.
 type fileScreen struct {
 	*Model
 	Document
-	width, height int
 
+	// What is known arrives in this order. Until the summary does, columns have only names and types.
+	schema  *table.Field
+	columns []table.ColumnSummary
 	summary *table.Summary
-	fileMap *views.FileMap
-	summing task
-	mapping task
+	// unreadable is why there is no schema or summary.
+	unreadable error
+	fileMap    *views.FileMap
 
-	layout *layoutTab
+	summing, mapping, completing task
+	mappedWidth                  int
+	started, changed             bool
+
+	tabs     []tab
+	current  tab
+	overview *overviewTab
+	layout   *layoutTab
+	data     *dataTab
+	column   *columnsTab
+
+	query string
+	// matchNumber is the place among a query's matching columns.
+	matchNumber int
 }
 
-func newFileScreen(m *Model, document Document) *fileScreen {
+const headerRows = 2
+
+func newFileScreen(m *Model, document Document, at string) *fileScreen {
 	s := &fileScreen{Model: m, Document: document}
-	s.layout = newLayoutTab(s)
+	s.overview, s.layout, s.data, s.column = &overviewTab{fileScreen: s, sortBy: -1}, &layoutTab{fileScreen: s}, newDataTab(s), &columnsTab{fileScreen: s}
+	s.tabs, s.current = []tab{s.overview, s.layout, s.data, s.column}, s.overview
+	if at != "" {
+		s.current, s.layout.pending = s.layout, []views.Move{views.ToPath(at)}
+	}
 	return s
 }
 
-func (s *fileScreen) init() tea.Cmd {
-	file := s.File
-	return start(&s.summing, "reading the metadata", func(context.Context) (*table.Summary, error) { return file.Summary() },
-		func(summary *table.Summary, err error) tea.Cmd {
-			s.summary = summary
-			s.tell(err)
-			return nil
-		})
+func (s *fileScreen) tabHeight() int { return max(s.bodyHeight()-headerRows, 0) }
+
+func (s *fileScreen) tasks() []*task {
+	return slices.Concat([]*task{&s.summing}, s.layout.tasks(), s.data.tasks(), s.column.tasks(), []*task{&s.mapping, &s.completing})
 }
 
-func (s *fileScreen) tasks() []*task { return []*task{&s.summing, &s.layout.loading, &s.mapping} }
+func (s *fileScreen) refresh() tea.Cmd {
+	var cmds []tea.Cmd
+	if !s.started {
+		s.started, cmds = true, append(cmds, s.loadSchema(), s.watch())
+	}
+	// The map waits for the summary: both need all the metadata, and the summary is wanted first.
+	if width := s.width - 2; width != s.mappedWidth && (s.summary != nil || s.unreadable != nil) {
+		s.mappedWidth, cmds = width, append(cmds, s.loadMap(width))
+	}
+	return tea.Batch(append(cmds, s.current.refresh())...)
+}
 
-func (s *fileScreen) keys() []keyGroup { return s.layout.keys() }
+func (s *fileScreen) loadSchema() tea.Cmd {
+	file := s.File
+	return start(&s.summing, "reading the schema", func(context.Context) (*table.Field, error) { return file.Schema() }, func(schema *table.Field, err error) tea.Cmd {
+		if s.schema, s.unreadable = schema, err; err != nil {
+			return s.refresh()
+		}
+		for path, field := range schema.Leaves() {
+			s.columns = append(s.columns, table.ColumnSummary{Path: path, Field: field, Stored: -1})
+		}
+		return start(&s.summing, "reading the metadata", func(context.Context) (*table.Summary, error) { return file.Summary() }, func(summary *table.Summary, err error) tea.Cmd {
+			if s.summary, s.unreadable = summary, err; err == nil {
+				s.columns = summary.Columns
+			}
+			return s.refresh()
+		})
+	})
+}
 
-func (s *fileScreen) resize(width, height int) tea.Cmd {
-	s.width, s.height = width, height
+func (s *fileScreen) loadMap(width int) tea.Cmd {
 	root := s.File.Root()
-	loadMap := start(&s.mapping, "mapping the file", func(ctx context.Context) (*views.FileMap, error) { return views.LoadMap(ctx, root, width-2) },
+	return start(&s.mapping, "mapping the file", func(ctx context.Context) (*views.FileMap, error) { return views.LoadMap(ctx, root, width) },
 		func(fileMap *views.FileMap, err error) tea.Cmd {
 			s.fileMap = fileMap
 			s.tell(err)
 			return nil
 		})
-	return tea.Batch(s.layout.resize(width, height-1), loadMap)
 }
 
-func (s *fileScreen) view() []views.Line { return append([]views.Line{s.header()}, s.layout.view()...) }
+// watch notices when the file on disk changes.
+func (s *fileScreen) watch() tea.Cmd {
+	src := s.Source
+	return s.after(2*time.Second, func(time.Time) tea.Msg {
+		changed := src.Changed()
+		return applyMsg(func() tea.Cmd {
+			if s.changed = changed; changed || s.Model.file != s {
+				return nil
+			}
+			return s.watch()
+		})
+	})
+}
+
+// reload opens the file again, and goes back to the same places in it.
+func (s *fileScreen) reload() tea.Cmd {
+	if !s.Source.Reopenable() {
+		s.say("a pipe cannot be read again")
+		return nil
+	}
+	return s.openFile(s.Source.Name, func(fresh *fileScreen) {
+		fresh.current = fresh.tabs[slices.Index(s.tabs, s.current)]
+		fresh.layout.pending = []views.Move{views.ToPath(s.layout.node().Path())}
+		fresh.data.rows, fresh.overview.list, fresh.column.number = s.data.rows, s.overview.list, s.column.number
+		fresh.say("reloaded")
+	})
+}
+
+func (s *fileScreen) show(t tab) tea.Cmd {
+	s.current = t
+	return t.refresh()
+}
+
+func (s *fileScreen) keys() []keyGroup {
+	var actions []action
+	for i, t := range s.tabs {
+		actions = append(actions, on(strconv.Itoa(i+1), t.title(), func() tea.Cmd { return s.show(t) }))
+	}
+	search := s.current.search()
+	again := func(step int) func() tea.Cmd { return func() tea.Cmd { return search.find(s.query, step) } }
+	return append(s.current.keys(), keyGroup{"Any tab", append(actions,
+		on("/", "find "+search.what, func() tea.Cmd { return s.askQuery(search) }).hinted("find"),
+		on("n", "next match", again(1)).hinted("next").when(s.query != ""),
+		on("N", "previous match", again(-1)).when(s.query != ""),
+		on(":", "go to a path, byte, row or column", s.askPlace).hinted("go to"),
+		on("y", "copy something, or the command for it", do(s.offerCopies)).hinted("copy"),
+		on("R", "reload the file", s.reload),
+	)})
+}
+
+func (s *fileScreen) askQuery(search search) tea.Cmd {
+	find := func(query string) tea.Cmd {
+		if s.query = query; query == "" {
+			return nil
+		}
+		return search.find(query, 0)
+	}
+	p := prompt{label: "/", hint: search.what, submit: find}
+	if search.live {
+		p.changed = find
+	}
+	return s.ask(p, "")
+}
+
+type columnNames []table.ColumnSummary
+
+func (c columnNames) Len() int            { return len(c) }
+func (c columnNames) String(i int) string { return c[i].Path }
+
+// findColumn steps through the leaf columns whose names match a query loosely, best first.
+func (s *fileScreen) findColumn(query string, step int) (number int, found bool) {
+	matches := rank(query, columnNames(s.columns))
+	if len(matches) == 0 {
+		s.say(fmt.Sprintf("no column is like %q", query))
+		return 0, false
+	}
+	if s.matchNumber = (s.matchNumber + step + len(matches)) % len(matches); step == 0 {
+		s.matchNumber = 0
+	}
+	return matches[s.matchNumber], true
+}
+
+// rank returns the names that have a query's letters in order. Those that hold it whole come first,
+// shortest first.
+func rank(query string, names fuzzy.Source) (numbers []int) {
+	for _, match := range fuzzy.FindFrom(query, names) {
+		numbers = append(numbers, match.Index)
+	}
+	holds := analysis.Matcher(query)
+	distance := func(number int) int {
+		if name := names.String(number); holds([]byte(name)) {
+			return len(name)
+		}
+		return math.MaxInt32
+	}
+	slices.SortStableFunc(numbers, func(a, b int) int { return distance(a) - distance(b) })
+	return numbers
+}
+
+func (s *fileScreen) click(x, y int) tea.Cmd {
+	if y >= headerRows {
+		return s.current.click(x, y-headerRows)
+	}
+	for i, label := range s.tabLabels() {
+		if x -= label.Width(); x < 1 && y == 1 {
+			return s.show(s.tabs[i])
+		}
+	}
+	return nil
+}
+
+func (s *fileScreen) wheel(x, y, lines int) tea.Cmd { return s.current.wheel(x, y-headerRows, lines) }
+
+// clickMap goes to the byte under a column of the screen.
+func (s *fileScreen) clickMap(x int) tea.Cmd {
+	if s.fileMap == nil || s.fileMap.Size == 0 {
+		return nil
+	}
+	return s.layout.open(views.ToFileByte(s.fileMap.Offset(max(x-1, 0))))
+}
+
+func (s *fileScreen) tabLabels() (labels []views.Line) {
+	for i, t := range s.tabs {
+		label := views.Ink(s.theme.Accent, fmt.Sprint(" ", i+1)).Add(s.theme.Muted, " "+t.title()+" ")
+		if t == s.current {
+			label = views.Ink(s.theme.Badge, label.Plain())
+		}
+		labels = append(labels, label.Space(1))
+	}
+	return labels
+}
+
+func (s *fileScreen) view() []views.Line {
+	var changed views.Line
+	if s.changed {
+		changed = views.Ink(s.theme.Mark, "the file has changed: R reloads ")
+	}
+	tabs := views.Between(views.Line{}.Space(1).Join(s.tabLabels()...), changed, s.width)
+	return append([]views.Line{s.header(), tabs}, s.current.view()...)
+}
 
 // header names the file, and says as much about it as fits beside how much has been read.
 func (s *fileScreen) header() views.Line {
@@ -80,4 +284,18 @@ func (s *fileScreen) header() views.Line {
 		line = longer
 	}
 	return views.Between(line, read, s.width)
+}
+
+// waiting is what a tab shows in place of rows that it cannot have, or nil if it can.
+func (s *fileScreen) waiting(width int) []views.Line {
+	switch {
+	case s.unreadable != nil:
+		return views.Paragraphs(views.Ink(s.theme.Error, theme.Broken+" "+s.unreadable.Error()).Wrap(width),
+			views.Ink(s.theme.Muted, "Layout (2) still shows what is there.").Wrap(width))
+	case s.summary == nil:
+		return []views.Line{}
+	case len(s.columns) == 0:
+		return []views.Line{views.Ink(s.theme.Muted, "no columns")}
+	}
+	return nil
 }

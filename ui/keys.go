@@ -15,7 +15,9 @@ type action struct {
 	key.Binding
 	// hint is a word or two for the bottom line; an action without one is only in the help.
 	hint string
-	run  func() tea.Cmd
+	// hintKeys stands for the first key there, where one hint serves several actions.
+	hintKeys string
+	run      func() tea.Cmd
 }
 
 // keyGroup is actions under a heading of the help screen.
@@ -38,6 +40,11 @@ func (a action) hinted(hint string) action {
 	return a
 }
 
+func (a action) hintedAs(keys, hint string) action {
+	a.hintKeys = keys
+	return a.hinted(hint)
+}
+
 // when keeps the action off the bottom line, and deaf to its keys, unless it applies now.
 func (a action) when(applies bool) action {
 	a.SetEnabled(applies)
@@ -56,7 +63,7 @@ func do(change func()) func() tea.Cmd {
 func scrolling(what string, page int, by func(lines int) tea.Cmd) []action {
 	step := func(lines int) func() tea.Cmd { return func() tea.Cmd { return by(lines) } }
 	return []action{
-		on("down j", "next "+what, step(1)).hinted("move"),
+		on("down j", "next "+what, step(1)).hintedAs("↑↓", "move"),
 		on("up k", "previous "+what, step(-1)),
 		on("pgdown ctrl+f ctrl+d", "a page down", step(max(page, 1))),
 		on("pgup ctrl+b ctrl+u", "a page up", step(-max(page, 1))),
@@ -81,14 +88,19 @@ func dispatch(msg tea.KeyPressMsg, groups []keyGroup) tea.Cmd {
 // hintLine shows as many hints as fit. The last two, for help and leaving, always stay.
 func (m *Model) hintLine(groups []keyGroup, width int) (line views.Line) {
 	var hints []views.Line
+	taken := map[string]bool{}
 	for _, group := range groups {
 		for _, a := range group.actions {
-			if a.hint == "" || !a.Enabled() {
+			// Of two actions on one key, only the first is ever reached.
+			if shadowed := taken[a.Keys()[0]]; !a.Enabled() || shadowed {
+				continue
+			}
+			if taken[a.Keys()[0]] = true; a.hint == "" {
 				continue
 			}
 			name := keyGlyphs.Replace(a.Keys()[0])
-			if a.hint == "move" {
-				name = "↑↓"
+			if a.hintKeys != "" {
+				name = a.hintKeys
 			}
 			hints = append(hints, views.Line{}.Space(1).Add(m.theme.Accent, name).Add(m.theme.Muted, " "+a.hint+" "))
 		}
@@ -101,34 +113,4 @@ func (m *Model) hintLine(groups []keyGroup, width int) (line views.Line) {
 		}
 	}
 	return line.Join(end)
-}
-
-// helpLines lists every key, in as many columns as fit.
-func (m *Model) helpLines(groups []keyGroup, width int) (lines []views.Line) {
-	const columnWidth, keyWidth = 52, 14
-	count := min(max(width/columnWidth, 1), 3)
-	columns := make([][]views.Line, count)
-	for _, group := range groups {
-		block := []views.Line{views.Ink(m.theme.Strong, group.title)}
-		for _, a := range group.actions {
-			name := views.Ink(m.theme.Accent, a.Help().Key)
-			for _, line := range views.Ink(m.theme.Text, a.Help().Desc).Wrap(max(width/count-keyWidth-1, 1)) {
-				block, name = append(block, name.Pad(keyWidth).Join(line)), views.Line{}
-			}
-		}
-		shortest := 0
-		for i := range columns {
-			if len(columns[i]) < len(columns[shortest]) {
-				shortest = i
-			}
-		}
-		columns[shortest] = views.Paragraphs(columns[shortest], block)
-	}
-	for _, column := range columns {
-		lines = append(lines, make([]views.Line, max(len(column)-len(lines), 0))...)
-	}
-	for _, column := range columns {
-		lines = views.Beside(lines, views.Fill(column, width/count, len(lines)))
-	}
-	return lines
 }

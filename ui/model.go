@@ -4,8 +4,10 @@
 package ui
 
 import (
+	"context"
 	"errors"
 	"strings"
+	"sync"
 	"time"
 
 	"charm.land/bubbles/v2/spinner"
@@ -14,6 +16,7 @@ import (
 
 	"strata/internal/source"
 	"strata/internal/table"
+	"strata/internal/text"
 	"strata/theme"
 	"strata/views"
 )
@@ -24,27 +27,64 @@ type Document struct {
 	File   table.File
 }
 
+// Options say what the explorer starts on.
+type Options struct {
+	// Open opens a file, for the browser and for reloading.
+	Open func(path string) (Document, error)
+	// Flags are the command-line flags that Open applies, for copied commands.
+	Flags []string
+	// Document is the file to show, at the node whose path is At, if any. Without one, Folder is browsed.
+	Document   *Document
+	At, Folder string
+}
+
+// screen is the browser or an open file.
+type screen interface {
+	// refresh loads what the screen lacks, after a change of size or a return to it.
+	refresh() tea.Cmd
+	keys() []keyGroup
+	view() []views.Line
+	click(x, y int) tea.Cmd
+	wheel(x, y, lines int) tea.Cmd
+	tasks() []*task
+}
+
 // Model is the explorer.
 type Model struct {
+	options       Options
 	theme         *theme.Theme
 	colourless    bool
 	width, height int
 
-	file *fileScreen
+	// browser is nil if the explorer was started on a file.
+	browser *browser
+	file    *fileScreen
+	// job is the long work that the user asked for last, which esc cancels.
+	job task
+	// writing is held while a file is written, so that leaving waits for an unfinished one to be removed.
+	writing sync.Mutex
 
 	helping bool
 	helpTop int
+	prompt  *prompt
+	menu    *menu
 	// notice replaces the bottom line until the next key.
 	notice views.Line
 
+	// after is tea.Tick, but for tests.
+	after   func(time.Duration, func(time.Time) tea.Msg) tea.Cmd
 	ticking bool
 	ticks   int
 }
 
-// New makes an explorer for a document.
-func New(document Document) *Model {
-	m := &Model{theme: theme.Dark()}
-	m.file = newFileScreen(m, document)
+// New makes an explorer.
+func New(options Options) *Model {
+	m := &Model{options: options, theme: theme.Dark(), after: tea.Tick}
+	if options.Document != nil {
+		m.file = newFileScreen(m, *options.Document, options.At)
+	} else {
+		m.browser = &browser{Model: m, folder: options.Folder}
+	}
 	return m
 }
 
@@ -52,23 +92,33 @@ func New(document Document) *Model {
 func Run(m *Model) error {
 	const framesPerSecond = 120
 	_, err := tea.NewProgram(m, tea.WithFPS(framesPerSecond)).Run()
+	m.job.stop()
+	m.writing.Lock()
+	defer m.writing.Unlock()
 	if errors.Is(err, tea.ErrInterrupted) {
 		return nil
 	}
 	return err
 }
 
+func (m *Model) screen() screen {
+	if m.file != nil {
+		return m.file
+	}
+	return m.browser
+}
+
 // Init implements tea.Model.
-func (m *Model) Init() tea.Cmd { return tea.Batch(tea.RequestBackgroundColor, m.file.init()) }
+func (m *Model) Init() tea.Cmd { return tea.RequestBackgroundColor }
 
 type tickMsg struct{}
 
 // Update implements tea.Model.
 func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	cmd := m.handle(msg)
-	if !m.ticking && m.busy(false) != nil {
+	if !m.ticking && m.busy((*task).running) != nil {
 		m.ticking = true
-		cmd = tea.Batch(cmd, tea.Tick(100*time.Millisecond, func(time.Time) tea.Msg { return tickMsg{} }))
+		cmd = tea.Batch(cmd, m.after(noticeable+10*time.Millisecond, func(time.Time) tea.Msg { return tickMsg{} }))
 	}
 	return m, cmd
 }
@@ -78,11 +128,25 @@ func (m *Model) handle(msg tea.Msg) tea.Cmd {
 	case applyMsg:
 		return msg()
 	case tea.KeyPressMsg:
-		m.notice = views.Line{}
-		return dispatch(msg, m.keys())
+		return m.press(msg)
+	case tea.PasteMsg:
+		if m.prompt != nil {
+			return m.typed(msg)
+		}
+	case tea.MouseClickMsg:
+		if m.notice, m.prompt, m.menu = (views.Line{}), nil, nil; msg.Button == tea.MouseLeft && !m.helping && msg.Y < m.bodyHeight() {
+			return m.screen().click(msg.X, msg.Y)
+		}
+	case tea.MouseWheelMsg:
+		lines := map[tea.MouseButton]int{tea.MouseWheelDown: 3, tea.MouseWheelUp: -3}[msg.Button]
+		if m.helping {
+			m.helpTop += lines
+		} else if lines != 0 {
+			return m.screen().wheel(msg.X, msg.Y, lines)
+		}
 	case tea.WindowSizeMsg:
 		m.width, m.height = msg.Width, msg.Height
-		return m.file.resize(m.width, m.bodyHeight())
+		return m.screen().refresh()
 	case tea.ColorProfileMsg:
 		if m.colourless = msg.Profile <= colorprofile.ASCII; m.colourless {
 			m.theme = theme.NoColor()
@@ -97,81 +161,136 @@ func (m *Model) handle(msg tea.Msg) tea.Cmd {
 	return nil
 }
 
-// busy returns a task that is running, or only one that is slow.
-func (m *Model) busy(slow bool) *task {
-	for _, t := range m.file.tasks() {
-		if t.running() && (!slow || t.slow()) {
+func (m *Model) press(msg tea.KeyPressMsg) tea.Cmd {
+	m.notice = views.Line{}
+	switch {
+	case msg.String() == "ctrl+c":
+		return tea.Quit
+	case m.prompt != nil:
+		return m.typed(msg)
+	}
+	groups := m.keys()
+	m.menu = nil
+	return dispatch(msg, groups)
+}
+
+// busy returns the first task that passes a test.
+func (m *Model) busy(test func(*task) bool) *task {
+	for _, t := range append([]*task{&m.job}, m.screen().tasks()...) {
+		if test(t) {
 			return t
 		}
 	}
 	return nil
 }
 
-// tell shows a message on the bottom line.
-func (m *Model) tell(err error) {
-	if ink := m.theme.Error; err != nil {
-		if errors.As(err, new(views.Refusal)) {
-			ink = m.theme.Text
+// runJob starts long work that the user asked for. done is called only if it succeeds.
+func runJob[T any](m *Model, what string, work func(context.Context) (T, error), done func(T) tea.Cmd) tea.Cmd {
+	return start(&m.job, what, work, func(result T, err error) tea.Cmd {
+		if m.tell(err); err != nil {
+			return nil
 		}
-		m.notice = views.Ink(ink, " "+err.Error())
+		return done(result)
+	})
+}
+
+// tell shows an error, if there is one, on the bottom line.
+func (m *Model) tell(err error) {
+	if errors.As(err, new(views.Refusal)) {
+		m.say(err.Error())
+	} else if err != nil {
+		m.notice = views.Ink(m.theme.Error, " "+theme.Broken+" "+err.Error())
 	}
 }
+
+func (m *Model) say(message string) { m.notice = views.Ink(m.theme.Text, " "+message) }
 
 func (m *Model) keys() []keyGroup {
-	quit := on("q ctrl+c", "quit", func() tea.Cmd { return tea.Quit }).hinted("quit")
-	if m.helping {
-		scroll := scrolling("line", m.bodyHeight()-2, func(by int) tea.Cmd {
-			m.helpTop += by
-			return nil
-		})
-		return []keyGroup{{actions: append(scroll, on("esc ? enter", "close", do(func() { m.helping = false })).hinted("close"), quit)}}
+	switch {
+	case m.menu != nil:
+		return []keyGroup{{actions: m.menu.choices}}
+	case m.helping:
+		return m.helpKeys()
 	}
-	return m.screenKeys(quit)
+	return m.screenKeys()
 }
 
-func (m *Model) screenKeys(quit action) []keyGroup {
-	return append(m.file.keys(), keyGroup{"Everywhere", []action{
+func (m *Model) screenKeys() []keyGroup {
+	leave := on("q", "quit; so does ctrl+c, anywhere", func() tea.Cmd { return tea.Quit }).hinted("quit")
+	if m.browser != nil && m.file != nil {
+		leave = on("q esc", "back to the list of files", m.leaveFile).hinted("files")
+	}
+	cancel := keyGroup{actions: []action{on("esc", "", do(m.job.stop)).hinted("cancel").when(m.job.running())}}
+	return append(append([]keyGroup{cancel}, m.screen().keys()...), keyGroup{"Everywhere", []action{
+		on("esc", "cancel long work", nil).when(false),
 		on("ctrl+z", "suspend", func() tea.Cmd { return tea.Suspend }),
 		on("?", "this help", do(func() { m.helping, m.helpTop = true, 0 })).hinted("help"),
-		quit,
+		leave,
 	}})
+}
+
+// openFile shows a file in place of whatever is showing. prepare, if set, gets it first.
+func (m *Model) openFile(path string, prepare func(*fileScreen)) tea.Cmd {
+	open := m.options.Open
+	return runJob(m, "opening", func(context.Context) (Document, error) { return open(path) }, func(document Document) tea.Cmd {
+		m.closeFile()
+		if m.file = newFileScreen(m, document, ""); prepare != nil {
+			prepare(m.file)
+		}
+		return m.file.refresh()
+	})
+}
+
+func (m *Model) closeFile() {
+	if m.file == nil {
+		return
+	}
+	for _, t := range append(m.file.tasks(), &m.job) {
+		t.stop()
+	}
+	m.tell(m.file.Source.Close())
+	m.file = nil
+}
+
+func (m *Model) leaveFile() tea.Cmd {
+	m.closeFile()
+	return m.browser.refresh()
 }
 
 func (m *Model) bodyHeight() int { return max(m.height-1, min(m.height, 1)) }
 
 // View implements tea.Model.
 func (m *Model) View() tea.View {
-	var lines []views.Line
+	lines := m.screen().view
 	if m.helping {
-		lines = m.helpScreen()
-	} else {
-		lines = m.file.view()
+		lines = m.helpScreen
 	}
-	lines = append(views.Fill(lines, m.width, m.bodyHeight()), m.bottomLine())
 	rendered := make([]string, m.height)
-	for i := range rendered {
-		rendered[i] = lines[i].Cut(m.width).String()
+	for i, line := range append(views.Fill(lines(), m.width, m.bodyHeight()), m.bottomLine())[:m.height] {
+		rendered[i] = line.Cut(m.width).String()
 	}
 	view := tea.NewView(strings.Join(rendered, "\n"))
-	view.AltScreen = true
+	view.AltScreen, view.MouseMode = true, tea.MouseModeCellMotion
 	return view
 }
 
-func (m *Model) helpScreen() []views.Line {
-	width, height := views.Inside(m.width, m.bodyHeight())
-	lines, more := views.Scrolled(m.theme, m.helpLines(m.screenKeys(on("q ctrl+c", "quit", nil)), width), &m.helpTop, height)
-	return views.Pane{Title: "Keys", Footer: more, Focused: true}.Draw(m.theme, lines, m.width, m.bodyHeight())
-}
-
-func (m *Model) bottomLine() views.Line {
-	if m.notice.Width() > 0 {
-		return m.notice
-	}
-	hints := m.hintLine(m.keys(), m.width)
-	if t := m.busy(true); t != nil {
+func (m *Model) bottomLine() (line views.Line) {
+	t := m.theme
+	switch slow := m.busy((*task).slow); {
+	case m.prompt != nil:
+		return m.promptLine()
+	case m.menu != nil:
+		line = views.Ink(t.Strong, " "+m.menu.label+" ").Cut(m.width / 2)
+	case m.notice.Width() > 0:
+		return m.notice.Shorten(m.width)
+	case slow != nil:
 		frames := spinner.MiniDot.Frames
-		status := views.Ink(m.theme.Accent, " "+frames[m.ticks%len(frames)]+" ").Add(m.theme.Text, t.what+theme.Ellipsis+" ")
-		return status.Join(m.hintLine(m.keys(), m.width-status.Width()))
+		line = views.Ink(t.Accent, " "+frames[m.ticks%len(frames)]+" ").Add(t.Text, slow.what+theme.Ellipsis+" ")
+		if done, total := slow.progress.Done.Load(), slow.progress.Total.Load(); total > 0 {
+			const width = 10
+			bar := views.Ink(t.Accent, theme.Bar(float64(done)/float64(total), width))
+			line = line.Join(bar).Add(t.Faint, strings.Repeat(theme.Dotted, width-bar.Width())).Add(t.Text, " "+text.Percent(min(done, total), total)+" ")
+		}
 	}
-	return hints
+	return line.Join(m.hintLine(m.keys(), m.width-line.Width()))
 }

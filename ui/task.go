@@ -6,6 +6,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"strata/internal/analysis"
 	"strata/internal/table"
 )
 
@@ -13,10 +14,11 @@ import (
 // result is then dropped. Work must not touch the model: it returns a value, which done applies.
 type task struct {
 	// what says what the work is, for the status line.
-	what    string
-	started time.Time
-	cancel  context.CancelFunc
-	serial  int
+	what     string
+	started  time.Time
+	cancel   context.CancelFunc
+	serial   int
+	progress *analysis.Progress
 }
 
 // applyMsg carries a result back to Update.
@@ -25,7 +27,8 @@ type applyMsg func() tea.Cmd
 func start[T any](t *task, what string, work func(context.Context) (T, error), done func(T, error) tea.Cmd) tea.Cmd {
 	t.stop()
 	ctx, cancel := context.WithCancel(context.Background())
-	t.what, t.started, t.cancel = what, time.Now(), cancel
+	t.what, t.started, t.cancel, t.progress = what, time.Now(), cancel, new(analysis.Progress)
+	ctx = analysis.WithProgress(ctx, t.progress)
 	serial := t.serial
 	return func() tea.Msg {
 		var result T
@@ -46,7 +49,9 @@ func start[T any](t *task, what string, work func(context.Context) (T, error), d
 func (t *task) running() bool { return t.cancel != nil }
 
 // slow reports whether the work has gone on long enough to be worth showing.
-func (t *task) slow() bool { return t.running() && time.Since(t.started) > 150*time.Millisecond }
+func (t *task) slow() bool { return t.running() && time.Since(t.started) > noticeable }
+
+const noticeable = 50 * time.Millisecond
 
 func (t *task) stop() {
 	if t.running() {

@@ -4,6 +4,8 @@ import (
 	"strings"
 
 	"strata/internal/analysis"
+	"strata/internal/table"
+	"strata/internal/text"
 	"strata/theme"
 )
 
@@ -29,4 +31,21 @@ func Letters(data []byte) string {
 		}
 	}
 	return out.String()
+}
+
+// Known draws a count, which is unknown if negative.
+func Known(t *theme.Theme, count int64) Line {
+	switch {
+	case count < 0:
+		return Ink(t.Faint, theme.Doubt)
+	case count == 0:
+		return Ink(t.Faint, "0")
+	}
+	return Ink(t.Text, text.Number(count))
+}
+
+// MayCut reports whether a field's values may be cut short. Part of a number or a date would pass for another one.
+func MayCut(field *table.Field) bool {
+	shown := field.Shown()
+	return shown.Kind == table.String || shown.Kind == table.Binary || shown.Nested()
 }

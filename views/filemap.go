@@ -1,8 +1,10 @@
 package views
 
 import (
+	"cmp"
 	"context"
 	"math/bits"
+	"slices"
 	"strings"
 
 	"strata/layout"
@@ -56,13 +58,62 @@ func (m *FileMap) Draw(t *theme.Theme, width int) (line Line) {
 		return Ink(t.Faint, strings.Repeat(theme.Block(layout.Unused), max(width, 0)))
 	}
 	for _, cell := range m.Cells {
-		ink := t.Owner(cell.Class, cell.Column, 0)
-		if ink == "" && cell.Column != nil {
-			ink = t.Owner(cell.Class, cell.Column, cell.Column.Number) // without colour, neighbours alternate
-		}
-		line = line.Add(ink, theme.Block(cell.Class))
+		line = line.with(cell.draw(t).segments[0])
 	}
 	return line
+}
+
+// Legend names the colours of the map, for as many of the largest columns as fit in some lines.
+func (m *FileMap) Legend(t *theme.Theme, width, height int) []Line {
+	if m == nil {
+		return nil
+	}
+	cells := map[MapCell]int{}
+	var order []MapCell
+	for _, cell := range m.Cells {
+		if cell.Class == layout.Data || cell.Class == layout.Dictionary || cell.Class == layout.Levels {
+			cell.Class = layout.Data
+		} else if cell.Column = nil; cell.Class == layout.Framing {
+			cell.Class = layout.Metadata
+		}
+		if cells[cell]++; cells[cell] == 1 {
+			order = append(order, cell)
+		}
+	}
+	weight := func(cell MapCell) int {
+		if cell.Column == nil {
+			return len(m.Cells)
+		}
+		return cells[cell]
+	}
+	slices.SortStableFunc(order, func(a, b MapCell) int { return weight(b) - weight(a) })
+	lines := []Line{{}}
+	for _, cell := range order {
+		name := map[layout.Class]string{layout.Metadata: "metadata", layout.Index: "indexes", layout.Unused: "unused", layout.Damaged: "damaged"}[cell.Class]
+		if cell.Column != nil {
+			name = cell.Column.Name
+		}
+		entry := cell.draw(t).Add(t.Muted, " "+cmp.Or(name, "data")).Space(Gutter)
+		if lines[len(lines)-1].Width()+entry.Width() > width {
+			if len(lines) >= height {
+				break
+			}
+			lines = append(lines, Line{})
+		}
+		lines[len(lines)-1] = lines[len(lines)-1].Join(entry)
+	}
+	return lines
+}
+
+func (c MapCell) draw(t *theme.Theme) Line {
+	if c.Class == layout.Levels {
+		c.Class = layout.Data
+	}
+	ink := t.Owner(c.Class, c.Column, 0)
+	if ink == "" && c.Column != nil {
+		ink = t.Owner(c.Class, c.Column, c.Column.Number) // without colour, neighbours alternate
+	}
+	return Ink(ink, theme.Block(c.Class))
 }
 
 // MapPointer marks a node's stretch of a map, and names it in whichever side has more room.

@@ -44,12 +44,8 @@ type HexWindow struct {
 
 // LoadFrame reads what it takes to show a selection. The work is proportional to the size.
 func LoadFrame(ctx context.Context, s Selection, size FrameSize) (f *Frame, err error) {
-	if s.Node.Parent == nil {
-		if first, err := s.Node.Child(0); err != nil {
-			return nil, err
-		} else if first != nil {
-			s.Node, s.row = first, 0
-		}
+	if err := s.LeaveRoot(); err != nil {
+		return nil, err
 	}
 	f = &Frame{Selection: s, Size: size}
 	if err := f.loadTree(); err != nil {

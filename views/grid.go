@@ -86,7 +86,7 @@ func GridRow(columns []Column, widths []int, row []Line) (line Line) {
 		if widths[i] == 0 {
 			continue
 		}
-		if cell = cell.Cut(widths[i]); cell.Width() > 0 {
+		if cell = cell.Shorten(widths[i]); cell.Width() > 0 {
 			if columns[i].Right {
 				cell = cell.Right(widths[i])
 			}
@@ -108,4 +108,17 @@ func GridWidth(widths []int) (total int) {
 		}
 	}
 	return max(total-Gutter, 0)
+}
+
+// Widths remembers how wide columns have been, so that they hold still while rows scroll by.
+type Widths []int
+
+// Fit widens the columns for more rows, and returns the widths to draw with.
+func (w *Widths) Fit(columns []Column, rows [][]Line, width int) []int {
+	measured := MeasureColumns(len(columns), rows)
+	for i, before := range *w {
+		measured[i] = max(measured[i], before)
+	}
+	*w = measured
+	return FitColumns(columns, measured, width)
 }

@@ -196,3 +196,34 @@ func (l Line) TrimRight() Line {
 	}
 	return l
 }
+
+// Shorten is Cut, but ends at a whole word if any fits.
+func (l Line) Shorten(width int) Line {
+	if l.width <= width {
+		return l
+	}
+	fits := ansi.Truncate(l.Plain(), width, "")
+	if words := strings.TrimRight(fits[:strings.LastIndex(fits, " ")+1], " ,;:"); strings.TrimSpace(words) != "" {
+		head, _ := l.split(Width(words))
+		return head.Add(head.segments[len(head.segments)-1].ink, theme.Ellipsis)
+	}
+	return l.Cut(width)
+}
+
+// Plain is the line's text without its styles.
+func (l Line) Plain() string {
+	var out strings.Builder
+	for _, s := range l.segments {
+		out.WriteString(s.text)
+	}
+	return out.String()
+}
+
+// Under puts an ink beneath all of the line, so that the line's own inks win.
+func (l Line) Under(ink theme.Ink) (out Line) {
+	for _, s := range l.segments {
+		s.ink = ink + s.ink
+		out = out.with(s)
+	}
+	return out
+}

@@ -1,10 +1,8 @@
 package views
 
 import (
-	"cmp"
 	"context"
 	"maps"
-	"strconv"
 	"strings"
 
 	"strata/layout"
@@ -48,6 +46,18 @@ func (r Refusal) Error() string { return string(r) }
 func NewSelection(root *layout.Node) Selection { return Selection{Node: root, byteAt: -1} }
 
 func (s *Selection) root() *layout.Node { return s.Node.Lineage()[0] }
+
+// LeaveRoot moves from the root, which the tree does not show, to its first child if it has one.
+func (s *Selection) LeaveRoot() error {
+	if s.Node.Parent != nil {
+		return nil
+	}
+	first, err := s.Node.Child(0)
+	if first != nil {
+		s.Node, s.row = first, 0
+	}
+	return err
+}
 
 func (s *Selection) walk() layout.Walk {
 	within := s.Node.Path()
@@ -253,64 +263,4 @@ func Decode(ctx context.Context, s *Selection) error {
 		s.Stored = false
 	}
 	return err
-}
-
-// Value moves to the next or previous value of the same sort: data, or levels, or dictionary entries.
-func Value(forwards bool) Move {
-	return func(ctx context.Context, s *Selection) error {
-		from := s.Node
-		if from.Parent != nil && from.Parent.Kind == layout.KindValue {
-			from = from.Parent
-		}
-		wanted := func(n *layout.Node) bool {
-			return from.Kind != layout.KindValue || n.Term == from.Term && n.Column == from.Column
-		}
-		walk := layout.Walk{Enter: func(n *layout.Node) bool {
-			return n.Kind != layout.KindValue && n.Class != layout.Metadata && n.Class != layout.Index &&
-				(n.Column == nil || from.Column == nil || n.Column == from.Column) &&
-				(from.Kind != layout.KindValue || from.Class == n.Class || n.Class != layout.Levels && n.Class != layout.Dictionary)
-		}}
-		for n := from; ctx.Err() == nil; {
-			var err error
-			if n, err = walk.Step(n, forwards); n == nil {
-				return cmp.Or(err, error(Refusal("there are no more values that way")))
-			}
-			if n.Kind == layout.KindValue && wanted(n) {
-				s.Jump(n)
-				return nil
-			}
-		}
-		return ctx.Err()
-	}
-}
-
-// Counterpart moves to the same place in the next or previous row group or stripe: it renumbers the
-// outermost numbered ancestor, and follows the same names below it as far as they go.
-func Counterpart(by int) Move {
-	return func(_ context.Context, s *Selection) error {
-		lineage := s.Node.Lineage()
-		for depth, n := range lineage {
-			stem := strings.TrimRight(n.Name, "0123456789")
-			number, err := strconv.Atoi(n.Name[len(stem):])
-			if err != nil || stem == "at_" {
-				continue
-			}
-			at, err := n.Parent.Named(stem + strconv.Itoa(number+by))
-			if at == nil {
-				return cmp.Or(err, error(Refusal("there is nothing beyond "+n.Title())))
-			}
-			for _, below := range lineage[depth+1:] {
-				child, err := at.Named(below.Name)
-				if err != nil {
-					return err
-				} else if child == nil {
-					break
-				}
-				at = child
-			}
-			s.Jump(at)
-			return nil
-		}
-		return Refusal("select something inside a numbered part of the file first")
-	}
 }

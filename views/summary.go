@@ -1,7 +1,9 @@
 package views
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"strata/internal/table"
@@ -50,31 +52,73 @@ func FileFacts(format *table.Format, s *table.Summary, size int64) (facts []layo
 	return facts
 }
 
-// ColumnLayout sets the cells of ColumnHeadings and ColumnCells.
-var ColumnLayout = []Column{
-	{Least: 16}, {Least: 18}, {Least: 21, Drop: 1}, {Right: true}, {Right: true, Drop: 2}, {Drop: 4}, {Right: true, Drop: 3},
+// ColumnList draws a file's leaf columns as rows of a grid.
+type ColumnList struct {
+	Theme   *theme.Theme
+	Format  *table.Format
+	Columns []table.ColumnSummary
+	Size    int64
+	// Width is the room that there is, or 0 for no limit.
+	Width int
+
+	largest int64
 }
 
-// ColumnHeadings heads a list of columns.
-func ColumnHeadings(t *theme.Theme) (cells []Line) {
-	for _, heading := range []string{"column", "type", "encodings", "size", "share", "", "nulls"} {
-		cells = append(cells, Ink(t.Muted, heading))
+// ColumnHeadings name the cells of a ColumnList's row.
+var ColumnHeadings = []string{"column", "type", "encodings", "size", "share", "", "nulls"}
+
+// ColumnLayout sets the cells of a ColumnList's row.
+var ColumnLayout = []Column{
+	{Least: 12}, {Least: 18}, {Least: 8, Drop: 1}, {Right: true}, {Right: true, Drop: 4}, {Drop: 2}, {Right: true, Drop: 3},
+}
+
+// Headings draws words as the heads of columns.
+func Headings(t *theme.Theme, words ...string) (cells []Line) {
+	for _, word := range words {
+		cells = append(cells, Ink(t.Muted, word))
 	}
 	return cells
 }
 
-// ColumnCells describes one leaf column of a file of a size.
-func ColumnCells(t *theme.Theme, s *table.Summary, number int, size int64) []Line {
-	const barWidth = 10
-	c, nulls := &s.Columns[number], Ink(t.Faint, "?")
-	if c.Nulls == 0 {
-		nulls = Ink(t.Faint, "0%")
-	} else if c.Nulls > 0 {
-		nulls = Ink(t.Text, text.Percent(c.Nulls, c.Values))
+// Row describes one column. Its bar is to the scale of the largest. A size of -1 is still unknown.
+func (l *ColumnList) Row(number int) []Line {
+	t, c := l.Theme, &l.Columns[number]
+	cells := []Line{Ink(t.Column(number), c.Path), Ink(t.Text, c.Field.TypeName()), {}, {}, {}, {}, {}}
+	if c.Stored < 0 {
+		return cells
 	}
-	return []Line{
-		Ink(t.Column(number), c.Path), Ink(t.Text, c.Field.TypeName()), Ink(t.Muted, strings.Join(c.Encodings, ", ")),
-		Ink(t.Text, text.Size(c.Stored)), Ink(t.Text, text.Percent(c.Stored, size)),
-		Ink(t.Column(number), theme.Bar(float64(c.Stored)/float64(size), barWidth)), nulls,
+	if l.largest == 0 {
+		l.largest = slices.MaxFunc(l.Columns, func(a, b table.ColumnSummary) int { return cmp.Compare(a.Stored, b.Stored) }).Stored + 1
 	}
+	barWidth := 10
+	if l.Width > 0 {
+		barWidth = min(max((l.Width-80)/2, 6), 32)
+	}
+	cells[2] = Ink(t.Muted, Encodings(l.Format, c.Encodings, l.Width > 0 && l.Width < 120))
+	cells[3], cells[4] = Ink(t.Text, text.Size(c.Stored)), Ink(t.Text, text.Percent(c.Stored, l.Size))
+	cells[5], cells[6] = Ink(t.Column(number), theme.Bar(float64(c.Stored)/float64(l.largest), barWidth)), Nulls(t, c.Nulls, c.Values)
+	return cells
+}
+
+// Encodings lists encodings, by their short names if space is short.
+func Encodings(format *table.Format, names []string, short bool) string {
+	if !short {
+		return strings.Join(names, ", ")
+	}
+	var brief []string
+	for _, name := range names {
+		brief = append(brief, cmp.Or(format.ShortNames[name], name))
+	}
+	return strings.Join(slices.Compact(brief), "+")
+}
+
+// Nulls draws a share of nulls, which is unknown if negative.
+func Nulls(t *theme.Theme, nulls, values int64) Line {
+	switch {
+	case nulls < 0:
+		return Ink(t.Faint, theme.Doubt)
+	case nulls == 0:
+		return Ink(t.Faint, "0%")
+	}
+	return Ink(t.Text, text.Percent(nulls, values))
 }

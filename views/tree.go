@@ -1,6 +1,8 @@
 package views
 
 import (
+	"strings"
+
 	"strata/layout"
 	"strata/theme"
 )
@@ -35,12 +37,22 @@ func Tree(t *theme.Theme, rows []TreeRow, width int, focused bool) (lines []Line
 		size := Ink(t.Muted, n.Extent())
 		room := width - max(sizeWidth, size.Width()) - 1
 		line = line.Space(Gutter).Pad(nameWidth)
-		if gist := Ink(gistInk(t, n), n.Gist()); gist.Width() <= room-line.Width() || room-line.Width() >= 5 {
-			line = line.Join(gist)
+		gist := Ink(gistInk(t, n), n.Gist())
+		if over := line.Width() + gist.Width() - room; over > 0 {
+			line = line.TrimRight().Space(Gutter).Pad(line.Width() - over)
+		}
+		// A value may be cut anywhere, but half a word of a summary says nothing.
+		if short := gist.Shorten(room - line.Width()); n.Value != "" || n.Kind == layout.KindError || !cutMidWord(gist, short) {
+			line = line.Join(short)
 		}
 		lines = append(lines, Highlight(t, Between(line.TrimRight().Cut(room), size, width), row.Selected, focused))
 	}
 	return lines
+}
+
+func cutMidWord(whole, short Line) bool {
+	rest, _ := strings.CutPrefix(whole.Plain(), strings.TrimSuffix(short.Plain(), theme.Ellipsis))
+	return rest != "" && !strings.ContainsAny(rest[:1], " ,;:")
 }
 
 func gistInk(t *theme.Theme, n *layout.Node) theme.Ink {

@@ -26,7 +26,7 @@ func (f *file) Summary() (*table.Summary, error) {
 	}
 	for _, c := range ft.leaves {
 		column := table.ColumnSummary{Path: c.shown.Name, Field: c.field, Codecs: s.Codecs, Encoded: -1}
-		column.Values, column.Nulls = ft.countNulls(c, ft.rows, ft.fileStatistics)
+		column.Values, column.Nulls = countNulls(c, ft.rows, ft.fileStatistics(c))
 		s.Columns = append(s.Columns, column)
 	}
 	if f.script.codec != codecNone {
@@ -68,8 +68,7 @@ func (f *file) writerName(ft *footer) string {
 
 // countNulls works out a column's slots and nulls over some rows, or -1 for nulls that the statistics do not tell.
 // A value below a null struct counts as null, as it does to a query.
-func (ft *footer) countNulls(c *column, rows int64, of func(*column) *statistics) (slots, nulls int64) {
-	stats := of(c)
+func countNulls(c *column, rows int64, stats *statistics) (slots, nulls int64) {
 	if !stats.gathered(rows) {
 		return rows, -1
 	}
@@ -78,7 +77,7 @@ func (ft *footer) countNulls(c *column, rows int64, of func(*column) *statistics
 			continue
 		}
 		// Java's counts of children are wrong, so within a list only the absence of nulls is known.
-		if above == c.parent && stats.hasNull != nil && !*stats.hasNull {
+		if stats.hasNull != nil && !*stats.hasNull {
 			return stats.values, 0
 		}
 		return stats.values, -1

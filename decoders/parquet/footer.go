@@ -18,6 +18,8 @@ type footer struct {
 	writer                writer
 	properties            []keyValue
 	encrypted             bool
+	// orders has the id of each column's ColumnOrder, if the footer lists them.
+	orders []int
 
 	// rows and firstRows have an entry for each row group.
 	rows, firstRows []int64
@@ -76,6 +78,14 @@ func (ft *footer) skim(r *thrift.Reader, dataEnd int64) {
 			}
 		case 6:
 			ft.createdBy = string(r.Bytes(f.Type))
+		case 7:
+			for count, element := r.List(f.Type); count > 0 && r.Err == nil; count-- {
+				order := 0
+				for member := r.Enter(element); r.Next(&member); r.Skip(member.Type) {
+					order = member.ID
+				}
+				ft.orders = append(ft.orders, order)
+			}
 		case 8:
 			ft.encrypted = true
 			r.Skip(f.Type)

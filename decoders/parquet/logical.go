@@ -130,25 +130,3 @@ func int96Time(value []byte) (seconds, nanos int64) {
 	seconds, nanos = table.Nanos.Split(nanos)
 	return seconds + (day-julianDay1970)*86400, nanos
 }
-
-// bound decodes a statistic, which is one PLAIN value without a length prefix.
-func (l *leaf) bound(data []byte) (v *table.Vector, ok bool) {
-	v = &table.Vector{Len: 1}
-	switch {
-	case l.physical == typeByteArray, l.physical == typeFixed && l.field.Kind == table.Binary:
-		v.Bytes.Add(data)
-	case len(data) != max(l.width(), 1) || l.plainDecoder(data)(v, 1) != nil:
-		return nil, false
-	}
-	l.convert(v, 0)
-	return v, true
-}
-
-// spellBound spells a statistic as JSON, or returns "" if it is no value of the column's type.
-func (l *leaf) spellBound(data []byte) string {
-	v, ok := l.bound(data)
-	if !ok || data == nil {
-		return ""
-	}
-	return table.Spell(l.field, v, 0, table.Style{})
-}

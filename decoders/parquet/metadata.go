@@ -1,7 +1,6 @@
 package parquet
 
 import (
-	"cmp"
 	"errors"
 
 	"strata/decoders/thrift"
@@ -22,7 +21,9 @@ type chunkMeta struct {
 
 	codec codecID
 	// encodings has a bit for each that the data pages use or, if that is not stated, that any page uses.
-	encodings                    uint64
+	encodings uint64
+	// countsPages says that encodings is the former.
+	countsPages                  bool
 	values, encoded, stored      int64
 	dataOffset, dictionaryOffset int64
 	statistics                   statistics
@@ -34,6 +35,8 @@ type statistics struct {
 	// min and max are nil if absent, and nulls is -1.
 	min, max []byte
 	nulls    int64
+	// deprecated says that the bounds are from the fields that compare as signed.
+	deprecated bool
 }
 
 // start is where the chunk's first page lies, or 0. Writers put zeros, and each other's values,
@@ -97,7 +100,9 @@ func (m *chunkMeta) readMetaData(r *thrift.Reader, t thrift.Type) {
 		case 12:
 			m.statistics.read(r, f.Type)
 		case 13:
-			m.encodings = cmp.Or(readDataEncodings(r, f.Type), m.encodings)
+			if used := readDataEncodings(r, f.Type); used != 0 {
+				m.encodings, m.countsPages = used, true
+			}
 		case 14:
 			m.bloom.offset = r.Int(f.Type)
 		case 15:
@@ -141,7 +146,7 @@ func (s *statistics) read(r *thrift.Reader, t thrift.Type) {
 		// The deprecated bounds have the lower ids, so the current ones replace them.
 		switch f.ID {
 		case 1, 5:
-			s.max = r.Bytes(f.Type)
+			s.max, s.deprecated = r.Bytes(f.Type), f.ID == 1
 		case 2, 6:
 			s.min = r.Bytes(f.Type)
 		case 3:
@@ -165,6 +170,8 @@ type pageHeader struct {
 	values                   int
 	encoding                 encoding
 	repEncoding, defEncoding encoding
+	// statistics refers to the bytes that the header was parsed from.
+	statistics statistics
 	// The rest is only in version 2.
 	repLength, defLength int
 	uncompressed         bool
@@ -178,7 +185,7 @@ func (h *pageHeader) holdsData() bool   { return h.kind == pageV1 || h.kind == p
 func (h *pageHeader) levelsLength() int { return h.repLength + h.defLength }
 
 func parsePageHeader(data []byte, offset int64) (pageHeader, error) {
-	h, r := pageHeader{offset: offset}, thrift.Reader{Data: data}
+	h, r := pageHeader{offset: offset, statistics: statistics{nulls: -1}}, thrift.Reader{Data: data}
 	var seen uint64
 	for f := (thrift.Field{}); r.Next(&f); seen |= 1 << (f.ID & 63) {
 		switch f.ID {
@@ -227,6 +234,8 @@ func (h *pageHeader) readV1(r *thrift.Reader, header thrift.Field) {
 			h.defEncoding = encoding(r.Int(f.Type))
 		case f.ID == 4 && isData:
 			h.repEncoding = encoding(r.Int(f.Type))
+		case f.ID == 5 && isData:
+			h.statistics.read(r, f.Type)
 		default:
 			r.Skip(f.Type)
 		}
@@ -247,6 +256,8 @@ func (h *pageHeader) readV2(r *thrift.Reader, t thrift.Type) {
 			h.repLength = r.Size(f.Type)
 		case 7:
 			h.uncompressed = !r.Bool(f.Type)
+		case 8:
+			h.statistics.read(r, f.Type)
 		default:
 			r.Skip(f.Type)
 		}
@@ -278,6 +289,40 @@ func parseOffsetIndex(data []byte) (pages []pageLocation, err error) {
 		}
 		for count, element := r.List(f.Type); count > 0 && r.Err == nil; count-- {
 			pages = append(pages, readPageLocation(&r, element))
+		}
+	}
+	return pages, r.Err
+}
+
+// parseColumnIndex returns each page's statistics.
+func parseColumnIndex(data []byte) (pages []statistics, err error) {
+	r := thrift.Reader{Data: data}
+	var nullPages []bool
+	for f := (thrift.Field{}); r.Next(&f); {
+		if f.ID < 1 || f.ID > 5 || f.ID == 4 {
+			r.Skip(f.Type)
+			continue
+		}
+		count, element := r.List(f.Type)
+		for len(pages) < count {
+			pages, nullPages = append(pages, statistics{nulls: -1}), append(nullPages, false)
+		}
+		for i := range count {
+			switch f.ID {
+			case 1:
+				nullPages[i] = r.BoolElement()
+			case 2:
+				pages[i].min = r.Bytes(element)
+			case 3:
+				pages[i].max = r.Bytes(element)
+			default:
+				pages[i].nulls = r.Int(element)
+			}
+		}
+	}
+	for i := range pages {
+		if nullPages[i] {
+			pages[i].min, pages[i].max = nil, nil
 		}
 	}
 	return pages, r.Err

@@ -7,7 +7,6 @@ import (
 	"strata/decoders/encodings"
 	"strata/internal/source"
 	"strata/internal/table"
-	"strata/layout"
 )
 
 // rowGroup is a row group opened for reading.
@@ -109,8 +108,8 @@ func (r *fieldReader) assemble(v *table.Vector, slots int) error {
 	v.Len = slots
 	isCollection := r.field.Kind == table.List || r.field.Kind == table.Map
 	if r.levels == nil {
-		if r.field.Nested() {
-			return layout.Unsupported("%q has no column to read", r.field.Name)
+		if isCollection {
+			clear(v.ExtendInts(slots)) // a repeated group of nothing has no items to show
 		}
 		return nil
 	}

@@ -73,8 +73,8 @@ func (s *schema) value(e, within *element) *table.Field {
 		return field
 	}
 	if !e.hasLeaves() {
-		// With no levels to read, not even its presence is stored.
-		return s.add(&table.Field{Kind: table.Null}, e, within)
+		// With no levels to read, not even its presence is stored, so it shows as always there.
+		return s.add(&table.Field{Kind: table.Struct}, e, within)
 	}
 	if len(e.children) == 1 && e.children[0].repetition == repeated {
 		switch entry := e.children[0]; e.logical.name {

@@ -28,13 +28,7 @@ func (f *file) Summary() (*table.Summary, error) {
 		codecs |= totals.codecs
 		column := table.ColumnSummary{
 			Path: l.column.Name, Field: field, Encodings: l.valueEncodings(totals.encodings), Codecs: namesOf[codecID](totals.codecs),
-			Stored: totals.stored, Encoded: totals.encoded, Values: totals.values, Nulls: totals.nulls,
-		}
-		// Inside a list, the stored count also has the empty and null lists, and writers miscount it.
-		if l.def == 0 || l.rep > 0 && !field.Nullable {
-			column.Nulls = 0
-		} else if l.rep > 0 {
-			column.Nulls = -1
+			Stored: totals.stored, Encoded: totals.encoded, Values: totals.values, Nulls: l.nulls(totals.nulls),
 		}
 		s.Columns = append(s.Columns, column)
 	}

@@ -29,7 +29,7 @@ func (c *chunkView) describe(leftover func(*layout.Node) (bool, error)) error {
 		return err
 	}
 	n := c.node
-	n.Kind, n.Class, n.Term = "column_chunk", layout.Data, "column chunk"
+	n.Kind, n.Class, n.Term = kindChunk, layout.Data, "column chunk"
 	if used := c.leaf.valueEncodings(c.encodings); len(used) > 0 {
 		n.Summary = used[0]
 	}

@@ -15,6 +15,7 @@ import (
 )
 
 const (
+	kindChunk = "column_chunk"
 	kindPage  = "page"
 	kindIndex = "index"
 )

@@ -37,13 +37,13 @@ func (a annotator) annotate(n *layout.Node, v *thrift.Value) {
 		a.annotateStruct(n, v)
 	case v.Type == thrift.Binary && (strings.HasPrefix(name, "min") || strings.HasPrefix(name, "max")):
 		if l := a.leafAt(v); l != nil {
-			if value := l.spellBound(v.Bytes); value != "" {
-				n.Value, n.Summary, n.Term = value, "", "statistics"
+			if bound := l.decodeBounds(v.Bytes); bound != nil {
+				n.Value, n.Summary, n.Term = table.Spell(l.field, bound, 0, table.Style{}), "", "statistics"
 			}
 		}
 	case v.Type == thrift.Binary && v.Owner == &keyValueIDL && name == "value":
 		propertyOf(v.In).Describe(n)
-	case v.Type == thrift.I64 && strings.HasSuffix(name, "offset") && name != "file_offset":
+	case v.Type == thrift.I64 && strings.HasSuffix(name, "offset") && name != "file_offset" && v.Int > 0:
 		n.Link = a.file.root.LinkTo(v.Int, kindPage, kindIndex)
 	case name == "crc":
 		n.Summary = fmt.Sprintf("%08x", uint32(v.Int))
@@ -80,18 +80,4 @@ func (a annotator) annotateStruct(n *layout.Node, v *thrift.Value) {
 
 func propertyOf(pair *thrift.Value) table.Property {
 	return layOut(readKeyValue(&thrift.Reader{Data: pair.Bytes}, thrift.Struct))
-}
-
-func (l *leaf) describeStatistics(s statistics) string {
-	var parts []string
-	if least, greatest := l.spellBound(s.min), l.spellBound(s.max); least != "" && greatest != "" {
-		parts = append(parts, text.Brief(least, 40)+" … "+text.Brief(greatest, 40))
-	}
-	if s.nulls >= 0 {
-		parts = append(parts, text.Count(s.nulls, "null"))
-	}
-	if parts == nil {
-		return "none"
-	}
-	return strings.Join(parts, ", ")
 }

@@ -3,6 +3,7 @@ package analysis
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"strata/internal/table"
 	"strata/internal/text"
@@ -63,30 +64,14 @@ func spellPart(v *table.Vector, path []table.Part) (string, []table.Part, error)
 		if v.IsNull(slot) {
 			return "null", path[:depth+1], nil
 		}
-		filled, child := v.Filled(0, slot), 0
-		for parent.Children[child] != part.Field {
-			child++
+		filled, child := v.Filled(0, slot), slices.Index(parent.Children, part.Field)
+		switch isList := parent.Kind == table.List || parent.Kind == table.Map; {
+		case isList && (part.Index < 0 || int64(part.Index) >= v.Ints[filled]):
+			return "", nil, OutOfRange(fmt.Sprintf("%q has %s in this row; pick one by an index from [0]", parent.Name, text.Count(v.Ints[filled], "item")))
+		case parent.Kind == table.Union && v.Ints[filled] != int64(child):
+			return "", nil, OutOfRange(fmt.Sprintf("%q takes branch %d in this row", parent.Name, v.Ints[filled]))
 		}
-		switch slot = filled; parent.Kind {
-		case table.List, table.Map:
-			if length := v.Ints[filled]; part.Index < 0 || int64(part.Index) >= length {
-				return "", nil, OutOfRange(fmt.Sprintf("%q has %s in this row; pick one by an index from [0]", parent.Name, text.Count(length, "item")))
-			}
-			slot = part.Index
-			for _, length := range v.Ints[:filled] {
-				slot += int(length)
-			}
-		case table.Union:
-			if v.Ints[filled] != int64(child) {
-				return "", nil, OutOfRange(fmt.Sprintf("%q takes branch %d in this row", parent.Name, v.Ints[filled]))
-			}
-			for _, tag := range v.Ints[:filled] {
-				if tag != int64(child) {
-					slot--
-				}
-			}
-		default:
-		}
+		slot = childSlot(parent, v, slot, child) + max(part.Index, 0)
 		v = v.Children[child]
 	}
 	return table.Spell(path[len(path)-1].Field, v, slot, table.Style{}), path, nil

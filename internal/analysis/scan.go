@@ -81,6 +81,7 @@ func (s *scan[T]) run(ctx context.Context, file table.File, request table.Reques
 			return reached, r.err
 		}
 		reached += int64(r.rows)
+		Advance(ctx, int64(r.rows))
 	}
 	return reached, ctx.Err()
 }

@@ -92,21 +92,16 @@ func (a *app) printTable(ctx context.Context, file table.File, request table.Req
 	t := a.out.theme
 	columns, headings := []views.Column{{Right: true}}, []views.Line{views.Ink(t.Faint, "row")}
 	for i, field := range request.Fields {
-		// Only text may be cut short: part of a number or a date would pass for another one.
 		column := views.Column{Right: field.Shown().Numeric(), Drop: i}
-		if shown := field.Shown(); shown.Kind == table.String || shown.Kind == table.Binary || shown.Nested() {
+		if views.MayCut(field) {
 			column.Least = 16
 		}
 		columns, headings = append(columns, column), append(headings, views.Ink(t.Strong, field.Name))
 	}
-	var natural, widths []int
+	var natural views.Widths
+	var widths []int
 	fit := func(rows [][]views.Line) {
-		measured := views.MeasureColumns(len(columns), append(rows, headings))
-		for i := range natural {
-			measured[i] = max(measured[i], natural[i])
-		}
-		natural = measured
-		if fitted := views.FitColumns(columns, natural, a.out.width); !slices.Equal(fitted, widths) {
+		if fitted := natural.Fit(columns, append(rows, headings), a.out.width); !slices.Equal(fitted, widths) {
 			widths = fitted
 			line := views.GridRow(columns, widths, headings)
 			_ = a.out.lines(line, views.Ink(t.Faint, strings.Repeat(theme.Rule, views.GridWidth(widths))))

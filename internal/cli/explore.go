@@ -1,28 +1,82 @@
 package cli
 
 import (
-	"github.com/spf13/cobra"
+	"errors"
+	"fmt"
+	"os"
+	"runtime/debug"
 
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"strata/decoders"
+	"strata/internal/source"
 	"strata/internal/table"
 	"strata/ui"
 )
 
 func (a *app) exploreCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:   "strata FILE",
+	var at string
+	cmd := &cobra.Command{
+		Use:   "strata [FILE|FOLDER]",
 		Short: "Explore data files down to the bit",
-		Long: `strata explores data files down to the bit. Given just a file, it opens the explorer;
-when its output is not a terminal, it prints what "strata meta" does.`,
+		Long: `strata explores data files down to the bit. Given a file, it opens the explorer; given a folder
+or nothing, a list of files. When its output is not a terminal, it prints what "strata meta" does.`,
 		Example: `  strata orders.parquet                  explore; press ? for the keys
+  strata orders.parquet --at /footer     start at a node
   strata meta orders.parquet             what is this file?
   strata cat orders.parquet --limit 5    its first rows
   strata locate orders.parquet --row 5 --column status`,
-		Args: takesFile(0),
-		RunE: a.withFile(func(_ *cobra.Command, file table.File, _ []string) error {
-			if !a.out.terminal || a.json {
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) < 2 {
+				return nil
+			}
+			if near := cmd.SuggestionsFor(args[0]); len(near) > 0 {
+				return fmt.Errorf("no command %q; did you mean %q?", args[0], near[0])
+			}
+			return takesFile(0)(cmd, args)
+		},
+		SuggestionsMinimumDistance: 2,
+	}
+	cmd.Flags().StringVar(&at, "at", "", "start in the Layout tab, at this `path`")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		options, interactive := ui.Options{Open: a.openDocument, At: at, Folder: "."}, a.out.terminal && !a.json
+		cmd.PersistentFlags().VisitAll(func(flag *pflag.Flag) {
+			if flag.Changed && flag.Name != "io" {
+				options.Flags = append(options.Flags, "--"+flag.Name+"="+flag.Value.String())
+			}
+		})
+		if len(args) == 0 && !interactive {
+			return cmd.Help()
+		}
+		if len(args) > 0 {
+			options.Folder = args[0]
+		}
+		if info, err := os.Stat(options.Folder); interactive && err == nil && info.IsDir() {
+			return explore(options)
+		}
+		return a.withFile(func(_ *cobra.Command, file table.File, _ []string) error {
+			if options.Document = (&ui.Document{Source: a.source, File: file}); !interactive {
 				return a.meta(file, false)
 			}
-			return ui.Run(ui.New(ui.Document{Source: a.source, File: file}))
-		}),
+			return explore(options)
+		})(cmd, args)
 	}
+	return cmd
+}
+
+func explore(options ui.Options) error {
+	// The explorer holds large buffers and idles between keys, so it can afford to collect early.
+	debug.SetGCPercent(12)
+	return ui.Run(ui.New(options))
+}
+
+func (a *app) openDocument(path string) (document ui.Document, err error) {
+	if document.Source, err = source.Open(path); err != nil {
+		return document, err
+	}
+	if document.File, err = decoders.Open(document.Source, a.options); err != nil {
+		err = errors.Join(err, document.Source.Close())
+	}
+	return document, err
 }

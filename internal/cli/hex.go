@@ -92,23 +92,8 @@ func decodedSpan(n *layout.Node) (*layout.Node, layout.Span, error) {
 	return n, span, err
 }
 
-// eachBlock reads a span's bytes a megabyte at a time.
-func eachBlock(span layout.Span, use func(offset int64, data []byte) error) error {
-	const step = 1 << 20
-	for at, end := span.Offset(), span.Offset()+span.Length(); at < end; at += step {
-		data, err := span.Space.Read(at, min(step, end-at))
-		if err == nil {
-			err = use(at, data)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 func (a *app) writeRaw(span layout.Span) error {
-	return eachBlock(span, func(_ int64, data []byte) error {
+	return span.EachBlock(func(_ int64, data []byte) error {
 		_, err := a.out.Write(data)
 		return err
 	})
@@ -164,7 +149,7 @@ func (d *dumper) print(leaf *layout.Node, part layout.Span) error {
 	}
 	t, bytesWidth := d.out.theme, 3*d.perLine-1
 	meaning := d.name(leaf).Pad(2 * d.perLine).Space(2).Join(gist(t, leaf))
-	return eachBlock(part, func(offset int64, data []byte) (err error) {
+	return part.EachBlock(func(offset int64, data []byte) (err error) {
 		for at := 0; at < len(data) && err == nil; at += d.perLine {
 			row := data[at:min(at+d.perLine, len(data))]
 			bytes := views.Ink(t.Node(leaf), fmt.Sprintf("% x", row))

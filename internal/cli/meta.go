@@ -50,9 +50,10 @@ func (a *app) meta(file table.File, full bool) error {
 		columns = columns[:mostColumns-4]
 	}
 	if len(columns) > 0 {
-		rows := [][]views.Line{views.ColumnHeadings(t)}
+		list := views.ColumnList{Theme: t, Format: file.Format(), Columns: summary.Columns, Size: a.source.Size(), Width: width}
+		rows := [][]views.Line{views.Headings(t, views.ColumnHeadings...)}
 		for i := range columns {
-			rows = append(rows, views.ColumnCells(t, summary, i, a.source.Size()))
+			rows = append(rows, list.Row(i))
 		}
 		lines = append(append(lines, views.Line{}), views.Grid(views.ColumnLayout, rows, width)...)
 	}

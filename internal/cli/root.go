@@ -59,7 +59,7 @@ func Main(args []string) int {
 	flags.BoolVar(&a.json, "json", false, "print JSON instead of text")
 	flags.BoolVar(&a.io, "io", false, "end by saying on standard error how much was read")
 	flags.StringVar(&a.options.Format, "input-format", "", "read the file as this `format`: "+strings.Join(decoders.Formats(), ", "))
-	root.AddCommand(a.metaCommand(), a.schemaCommand(), a.treeCommand(), a.hexCommand(), a.catCommand(), a.locateCommand())
+	root.AddCommand(a.metaCommand(), a.schemaCommand(), a.treeCommand(), a.hexCommand(), a.catCommand(), a.locateCommand(), a.statsCommand())
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w (see %s --help)", err, cmd.CommandPath())
 	})

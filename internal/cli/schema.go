@@ -46,7 +46,7 @@ func (a *app) schema(file table.File, notation string) error {
 			return a.out.text(object{}.raw("columns", array(schema.Children, fieldJSON)).String())
 		}
 		t := a.out.theme
-		rows := [][]views.Line{{views.Ink(t.Muted, "column"), views.Ink(t.Muted, "type"), views.Ink(t.Muted, "nulls"), views.Ink(t.Muted, "stored as")}}
+		rows := [][]views.Line{views.Headings(t, "column", "type", "nulls", "stored as")}
 		for _, field := range schema.Children {
 			rows = appendField(t, rows, field, "", "")
 		}

@@ -8,9 +8,12 @@ import (
 	"os"
 )
 
+// StandardInput is the Name of a source that has no path.
+const StandardInput = "standard input"
+
 // Open opens a path for reading. "-" is standard input.
 func Open(path string) (*Source, error) {
-	file, name := os.Stdin, "standard input"
+	file, name := os.Stdin, StandardInput
 	if path != "-" {
 		var err error
 		if file, err = os.Open(path); err != nil {
@@ -39,6 +42,7 @@ func fromFile(name string, file *os.File) (*Source, error) {
 	}
 	source := New(name, file, info.Size())
 	source.close = file.Close
+	source.info = info
 	return source, nil
 }
 
@@ -71,4 +75,19 @@ func withoutPath(err error) error {
 		return pathError.Err
 	}
 	return err
+}
+
+// IsAt reports whether a path, by any link, leads to this very file.
+func (s *Source) IsAt(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && s.info != nil && os.SameFile(info, s.info)
+}
+
+// Reopenable reports whether opening Name again would give this file, as it is then.
+func (s *Source) Reopenable() bool { return s.info != nil && s.Name != StandardInput }
+
+// Changed reports whether the file at Name is no longer the one that was opened.
+func (s *Source) Changed() bool {
+	info, err := os.Stat(s.Name)
+	return s.Reopenable() && err == nil && (!os.SameFile(info, s.info) || info.Size() != s.size || !info.ModTime().Equal(s.info.ModTime()))
 }

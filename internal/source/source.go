@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"sync"
 	"sync/atomic"
 )
@@ -28,6 +29,8 @@ type Source struct {
 	reader io.ReaderAt
 	size   int64
 	close  func() error
+	// info is set for a file on disk.
+	info fs.FileInfo
 
 	bytesRead, reads atomic.Int64
 

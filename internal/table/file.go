@@ -27,8 +27,10 @@ type File interface {
 type Format struct {
 	// ID is its name in JSON and flags, and Name the one for people.
 	ID, Name string
-	// Unit is what it calls a horizontal slice of the table.
-	Unit string
+	// Unit is what it calls a horizontal slice of the table, and Page a finer part of one column in it.
+	Unit, Page string
+	// ShortNames abbreviates encodings, for narrow screens.
+	ShortNames map[string]string
 	// StoredAs is its name in a Hive CREATE TABLE.
 	StoredAs string
 	// ByPosition is the Hive table property that matches columns by position, not by name.

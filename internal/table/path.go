@@ -119,7 +119,7 @@ func (f *Field) selectFirst(words []string) (*Field, int, error) {
 				return nil, 0, fmt.Errorf("%q picks one element of a list; a column is the whole list, so leave out the index", name)
 			}
 			if parts != nil {
-				field := narrow(parts)
+				field := Narrow(parts)
 				field.Name = name
 				return field, used, nil
 			}
@@ -128,13 +128,36 @@ func (f *Field) selectFirst(words []string) (*Field, int, error) {
 	return nil, 0, &UnknownColumn{Name: words[0], Schema: f}
 }
 
-// narrow copies the first field of a path with only what lies on that path.
-func narrow(parts []Part) *Field {
+// LeafPath returns the way to the leaf column of a number, counted as Leaves yields them.
+func (f *Field) LeafPath(number int) []Part {
+	for _, child := range f.Children {
+		if count := child.LeafCount(); number >= count {
+			number -= count
+		} else {
+			return append([]Part{{child, -1}}, child.LeafPath(number)...)
+		}
+	}
+	return nil
+}
+
+// LeafCount is the number of leaf columns at or below the field.
+func (f *Field) LeafCount() (count int) {
+	if !f.Nested() {
+		return 1
+	}
+	for _, child := range f.Children {
+		count += child.LeafCount()
+	}
+	return count
+}
+
+// Narrow copies the first field of a path with only what lies on that path.
+func Narrow(parts []Part) *Field {
 	field := *parts[0].Field
 	if len(parts) == 1 || field.Kind == Union {
 		return &field
 	}
-	child := narrow(parts[1:])
+	child := Narrow(parts[1:])
 	switch {
 	case field.Kind == Map && parts[1].Field == field.Children[1]:
 		field.Children = []*Field{field.Children[0], child}

@@ -59,21 +59,28 @@ var powersOfTen = [...]int64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8}
 
 // appendWideDecimal takes a big-endian two's complement number of any length.
 func appendWideDecimal(out, unscaled []byte, scale int) []byte {
-	var small int64
-	if len(unscaled) > 0 {
-		small = int64(int8(unscaled[0])) >> 8
+	if small, fits := smallInt(unscaled); fits {
+		return appendDecimal(out, small, scale)
 	}
-	for _, b := range unscaled {
-		if small<<8>>8 != small || (small<<8 < 0) != (small < 0) {
-			n := BigInt(unscaled)
-			if n.Sign() < 0 {
-				out = append(out, '-')
-			}
-			return appendScaled(out, n.Abs(n).Append(nil, 10), scale)
+	n := BigInt(unscaled)
+	if n.Sign() < 0 {
+		out = append(out, '-')
+	}
+	return appendScaled(out, n.Abs(n).Append(nil, 10), scale)
+}
+
+// smallInt is BigInt for a number that fits 64 bits.
+func smallInt(data []byte) (n int64, fits bool) {
+	if len(data) > 0 {
+		n = int64(int8(data[0])) >> 8
+	}
+	for _, b := range data {
+		if n<<8>>8 != n {
+			return 0, false
 		}
-		small = small<<8 | int64(b)
+		n = n<<8 | int64(b)
 	}
-	return appendDecimal(out, small, scale)
+	return n, true
 }
 
 // BigInt reads a big-endian two's complement number.

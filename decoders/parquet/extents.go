@@ -1,0 +1,115 @@
+package parquet
+
+import (
+	"fmt"
+
+	"strata/internal/source"
+	"strata/internal/table"
+	"strata/layout"
+)
+
+func (f *file) chunkView(column, group int) (*chunkView, error) {
+	ft, err := f.footer()
+	if err != nil {
+		return nil, err
+	}
+	c := &chunkView{}
+	c.open(f, ft, group, ft.leaves[column])
+	return c, nil
+}
+
+func (c *chunk) extent(name string, rows layout.Rows, values int64, s statistics) table.Extent {
+	e := table.Extent{Name: name, Rows: rows, Values: values, Nulls: c.leaf.nulls(s.nulls), Bounds: c.leaf.decodeBounds(s.min, s.max)}
+	if c.leaf.field.Kind == table.Null {
+		e.Bounds = nil
+	} else if e.Bounds != nil {
+		e.Doubt = c.footer.doubt(c.leaf, s, e.Bounds)
+	}
+	return e
+}
+
+const dictionaryEncodings = 1<<encDictionary | 1<<encPlainDictionary
+
+func (f *file) Chunk(column, group int) (table.Extent, error) {
+	c, err := f.chunkView(column, group)
+	if err != nil {
+		return table.Extent{}, err
+	}
+	e := c.extent(fmt.Sprint("row group ", group), c.rows(), c.values, c.statistics)
+	e.Stored, e.Encodings, e.Node = c.stored, c.leaf.valueEncodings(c.encodings), f.root.LinkTo(c.start(), kindChunk)
+	// A bare list of encodings has PLAIN for the dictionary's own page, so it proves nothing.
+	e.FellBack = c.countsPages && c.encodings&dictionaryEncodings != 0 && c.encodings&^dictionaryEncodings != 0
+	return e, nil
+}
+
+func (f *file) Pages(column, group int) (pages []table.Extent, err error) {
+	c, err := f.chunkView(column, group)
+	if err == nil {
+		err = c.readable()
+	}
+	if err != nil {
+		return nil, err
+	}
+	indexed, err := c.indexedStatistics()
+	if err != nil {
+		return nil, err
+	}
+	hadDictionary := false
+	for state := (pageState{next: c.start()}); c.values > 0; {
+		before := state
+		if end, err := c.nextPage(&state, c.limit()); end < 0 || err != nil {
+			return pages, err
+		}
+		h := state.header
+		if state.damage == nil && !h.holdsData() {
+			hadDictionary = hadDictionary || h.kind == pageDictionary
+			continue
+		}
+		e := table.Extent{Name: fmt.Sprint("page ", len(pages)), Values: -1, Nulls: -1, Encodings: []string{"damaged"}}
+		if state.damage == nil {
+			if len(pages) < len(indexed) {
+				h.statistics = indexed[len(pages)]
+			}
+			rows, err := (&pageView{chunkView: c, header: h, entriesBefore: before.entries}).pageRows()
+			if source.Transient(err) {
+				return nil, err
+			}
+			e = c.extent(e.Name, rows, int64(h.values), h.statistics)
+			e.Encodings, e.FellBack = []string{h.encoding.String()}, hadDictionary && !h.encoding.usesDictionary()
+			hadDictionary = hadDictionary && !e.FellBack
+		}
+		e.Stored, e.Node = state.next-before.next, f.root.LinkTo(before.next, kindPage)
+		pages = append(pages, e)
+	}
+	return pages, nil
+}
+
+// indexedStatistics returns the column index, or nothing if there is none that parses.
+func (c *chunk) indexedStatistics() ([]statistics, error) {
+	if c.columnIndex.offset <= 0 {
+		return nil, nil
+	}
+	data, err := c.file.source.Bytes(c.columnIndex.offset, c.columnIndex.length)
+	if source.Transient(err) {
+		return nil, err
+	}
+	if pages, err := parseColumnIndex(data); err == nil {
+		return pages, nil
+	}
+	return nil, nil
+}
+
+func (f *file) Dictionary(column, group int) (*table.Dictionary, error) {
+	c, err := f.chunkView(column, group)
+	if err == nil {
+		err = c.readable()
+	}
+	if err != nil || c.values == 0 {
+		return nil, err
+	}
+	if first, err := c.pageHeader(f.source.Bytes, c.start()); err != nil || first.kind != pageDictionary {
+		return nil, f.fault(c.start(), err)
+	}
+	dictionary, err := c.dictionary()
+	return dictionary, f.fault(c.start(), err)
+}

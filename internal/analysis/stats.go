@@ -1,0 +1,125 @@
+package analysis
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"strata/internal/table"
+	"strata/layout"
+)
+
+// Store returns a file's per-column metadata, or an error that says that its format has none.
+func Store(file table.File) (table.ColumnStore, error) {
+	if store, ok := file.(table.ColumnStore); ok {
+		return store, nil
+	}
+	return nil, layout.Unsupported("%s files store no statistics", file.Format().Name)
+}
+
+// Chunks describes a leaf column in each of a file's units.
+func Chunks(ctx context.Context, store table.ColumnStore, column, units int) (chunks []table.Extent, err error) {
+	for unit := 0; unit < units && ctx.Err() == nil; unit++ {
+		chunk, err := store.Chunk(column, unit)
+		if err != nil {
+			return chunks, err
+		}
+		chunks = append(chunks, chunk)
+		Advance(ctx, 1)
+	}
+	return chunks, ctx.Err()
+}
+
+// Range is the least and the greatest value of some extents.
+type Range struct {
+	Least, Greatest table.Value
+	// Doubt is as for an Extent. It is also set if some extents with values have no bounds.
+	Doubt string
+}
+
+// Least is an extent's lower bound.
+func Least(e *table.Extent) table.Value { return table.Value{Vector: e.Bounds} }
+
+// Greatest is an extent's upper bound.
+func Greatest(e *table.Extent) table.Value { return table.Value{Vector: e.Bounds, At: 1} }
+
+// Enclose returns the range of some extents, or nil if none has bounds.
+func Enclose(field *table.Field, extents []table.Extent) (r *Range) {
+	doubt := ""
+	for i := range extents {
+		e := &extents[i]
+		if doubt = cmp.Or(doubt, e.Doubt); e.Bounds == nil {
+			if e.Values != e.Nulls && e.Rows.Count > 0 {
+				doubt = cmp.Or(doubt, e.Name+" has no bounds")
+			}
+			continue
+		}
+		if r == nil {
+			r = &Range{Least: Least(e), Greatest: Greatest(e)}
+		}
+		if field.Compare(Least(e), r.Least) < 0 {
+			r.Least = Least(e)
+		}
+		if field.Compare(Greatest(e), r.Greatest) > 0 {
+			r.Greatest = Greatest(e)
+		}
+	}
+	if r != nil {
+		r.Doubt = doubt
+	}
+	return r
+}
+
+// Order says in a few words how the ranges of some extents lie to each other; "" if there are too few to tell.
+func Order(field *table.Field, extents []table.Extent) string {
+	bounded := slices.DeleteFunc(slices.Clone(extents), func(e table.Extent) bool { return e.Bounds == nil || e.Doubt != "" })
+	if len(bounded) < 2 {
+		return ""
+	}
+	follows := func(list []table.Extent) bool {
+		for i := 1; i < len(list); i++ {
+			if field.Compare(Greatest(&list[i-1]), Least(&list[i])) > 0 {
+				return false
+			}
+		}
+		return true
+	}
+	if whole := Enclose(field, bounded); field.Compare(whole.Least, whole.Greatest) == 0 {
+		return "one value throughout"
+	}
+	if follows(bounded) {
+		return "ranges ascend and do not overlap"
+	}
+	if slices.Reverse(bounded); follows(bounded) {
+		return "ranges descend and do not overlap"
+	}
+	if slices.SortFunc(bounded, func(a, b table.Extent) int { return field.Compare(Least(&a), Least(&b)) }); follows(bounded) {
+		return "ranges do not overlap, but are in no order"
+	}
+	return "ranges overlap"
+}
+
+// Axis returns where values lie between the least and greatest bound of some extents, from 0 to 1.
+// Numbers and times lie to scale. Text, and numbers that reach infinity, lie by rank.
+func Axis(field *table.Field, extents []table.Extent) func(table.Value) float64 {
+	whole := Enclose(field, extents)
+	if whole != nil && field.Measurable() {
+		least, greatest := field.Measure(whole.Least), field.Measure(whole.Greatest)
+		if span := greatest - least; span > 0 && !math.IsInf(span, 0) {
+			return func(v table.Value) float64 { return min(max((field.Measure(v)-least)/span, 0), 1) }
+		}
+	}
+	var ranks []table.Value
+	for i := range extents {
+		if e := &extents[i]; e.Bounds != nil {
+			ranks = append(ranks, Least(e), Greatest(e))
+		}
+	}
+	slices.SortFunc(ranks, field.Compare)
+	ranks = slices.CompactFunc(ranks, func(a, b table.Value) bool { return field.Compare(a, b) == 0 })
+	return func(v table.Value) float64 {
+		rank, _ := slices.BinarySearchFunc(ranks, v, field.Compare)
+		return min(float64(rank)/float64(max(len(ranks)-1, 1)), 1)
+	}
+}

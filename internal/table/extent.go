@@ -1,0 +1,135 @@
+package table
+
+import (
+	"bytes"
+	"cmp"
+	"math"
+	"math/big"
+	"strconv"
+
+	"strata/layout"
+)
+
+// ColumnStore is a File that keeps its columns apart, and so can tell about one without reading it.
+// Leaf columns are numbered as Schema's Leaves yields them.
+type ColumnStore interface {
+	// Chunk describes a leaf column in one unit.
+	Chunk(column, unit int) (Extent, error)
+	// Pages describes the finer parts of a chunk.
+	Pages(column, unit int) ([]Extent, error)
+	// Dictionary returns a chunk's dictionary, or nil if it has none.
+	Dictionary(column, unit int) (*Dictionary, error)
+}
+
+// Extent is a stretch of one column, with what the file says about it.
+type Extent struct {
+	Name string
+	Rows layout.Rows
+	// Stored is -1 where the stretch has no bytes of its own.
+	Stored    int64
+	Encodings []string
+	// FellBack says that the writer gave up on a dictionary here.
+	FellBack bool
+	// Values counts nulls too. Either is -1 if unknown.
+	Values, Nulls int64
+	// Bounds has the least and the greatest value, or is nil.
+	Bounds *Vector
+	// Doubt, if not empty, says why the bounds cannot be relied on.
+	Doubt string
+	// Node finds the stretch in the physical tree.
+	Node func() (*layout.Node, error)
+}
+
+// Value is one of the values of a vector that has no nulls and no dictionary.
+type Value struct {
+	*Vector
+	At int
+}
+
+// Compare orders two values of a leaf field. NaN comes after every number.
+func (f *Field) Compare(a, b Value) int {
+	switch {
+	case f.Kind == Float:
+		x, y := a.Floats[a.At], b.Floats[b.At]
+		if math.IsNaN(x) || math.IsNaN(y) {
+			return -cmp.Compare(x, y)
+		}
+		return cmp.Compare(x, y)
+	case f.Kind == Decimal && (f.OwnScale || len(a.Ints) == 0 || len(b.Ints) == 0):
+		return f.exact(a).Cmp(f.exact(b))
+	case f.Kind == Uint:
+		return cmp.Compare(uint64(a.Ints[a.At]), uint64(b.Ints[b.At]))
+	case len(a.Ints) == 0:
+		return bytes.Compare(a.Bytes.At(a.At), b.Bytes.At(b.At))
+	case len(a.Nanos) > 0 && len(b.Nanos) > 0 && a.Ints[a.At] == b.Ints[b.At]:
+		return cmp.Compare(a.Nanos[a.At], b.Nanos[b.At])
+	}
+	return cmp.Compare(a.Ints[a.At], b.Ints[b.At])
+}
+
+func (f *Field) scaleOf(v Value) int {
+	if f.OwnScale {
+		return int(v.Scales[v.At])
+	}
+	return f.Scale
+}
+
+func (f *Field) exact(v Value) *big.Rat {
+	number := new(big.Rat)
+	if len(v.Ints) > 0 {
+		number.SetInt64(v.Ints[v.At])
+	} else {
+		number.SetInt(BigInt(v.Bytes.At(v.At)))
+	}
+	scale := int64(f.scaleOf(v))
+	power := new(big.Rat).SetInt(new(big.Int).Exp(big.NewInt(10), big.NewInt(max(scale, -scale)), nil))
+	if scale < 0 {
+		return number.Mul(number, power)
+	}
+	return number.Quo(number, power)
+}
+
+// Measurable reports whether the field's values lie on a number line.
+func (f *Field) Measurable() bool {
+	return f.Numeric() || f.Kind == Bool || f.Kind == Date || f.Kind == Time || f.Kind == Timestamp
+}
+
+// Measure places a value of a Measurable field on its number line, in seconds if it is a time.
+func (f *Field) Measure(v Value) float64 {
+	switch {
+	case f.Kind == Float:
+		return v.Floats[v.At]
+	case f.Kind == Decimal && len(v.Ints) > 0:
+		return float64(v.Ints[v.At]) / math.Pow10(f.scaleOf(v))
+	case f.Kind == Decimal && len(v.Bytes.At(v.At)) <= 8:
+		small, _ := smallInt(v.Bytes.At(v.At))
+		return float64(small) / math.Pow10(f.scaleOf(v))
+	case f.Kind == Decimal:
+		x, _ := f.exact(v).Float64()
+		return x
+	case f.Kind == Uint:
+		return float64(uint64(v.Ints[v.At]))
+	case len(v.Nanos) > 0:
+		return float64(v.Ints[v.At]) + float64(v.Nanos[v.At])/1e9
+	case f.Kind == Time || f.Kind == Timestamp:
+		return float64(v.Ints[v.At]) / float64(f.Unit)
+	}
+	return float64(v.Ints[v.At])
+}
+
+// SpellMeasure labels a point of the field's number line.
+func (f *Field) SpellMeasure(x float64) string {
+	switch f.Kind {
+	case Date:
+		return string(appendDate(nil, int64(math.Ceil(x))))
+	case Time:
+		return string(appendTime(nil, int64(x), Seconds))
+	case Timestamp:
+		return string(new(dayText).appendTimestamp(nil, int64(math.Floor(x)), 0))
+	case Int, Uint, Bool:
+		return strconv.FormatFloat(math.Ceil(x)+0, 'f', 0, 64)
+	default:
+		rounded, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'g', 5, 64), 64)
+		return string(appendFloat(nil, rounded, 64))
+	}
+}

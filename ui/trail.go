@@ -1,0 +1,106 @@
+package ui
+
+import (
+	"slices"
+
+	tea "charm.land/bubbletea/v2"
+
+	"strata/internal/analysis"
+	"strata/internal/text"
+	"strata/layout"
+	"strata/views"
+)
+
+// trail is the steps from bits to one value, shown above the Layout tab's panes.
+type trail struct {
+	title string
+	*analysis.Located
+	list list
+}
+
+// openTrail shows the Layout tab at the bits that hold a value.
+func (l *layoutTab) openTrail(row int64, name string, found *analysis.Located) tea.Cmd {
+	if len(found.Steps) == 0 {
+		l.say("this value takes no bits of the file")
+		return nil
+	}
+	l.trail, l.focus, l.zoomed = &trail{title: "row " + text.Number(row) + " of " + name + " is " + text.Brief(found.Value, 60), Located: found}, treePane, false
+	// Start at the bits that are this row's own: its index rather than the dictionary's entry.
+	own := slices.IndexFunc(found.Steps, func(s layout.Step) bool {
+		return s.Role == layout.RoleIndex || s.Role == layout.RoleValue || s.Role == layout.RoleDelta
+	})
+	if l.trail.list.cursor = own; own < 0 {
+		l.trail.list.cursor = len(found.Steps) - 1
+	}
+	return l.open(views.To(found.Steps[l.trail.list.cursor].Node))
+}
+
+func (l *layoutTab) stepTrail(by int) tea.Cmd {
+	l.trail.list.move(by, len(l.trail.Steps))
+	return l.move(views.To(l.trail.Steps[l.trail.list.cursor].Node))
+}
+
+func (l *layoutTab) trailKeys() keyGroup {
+	return keyGroup{"Steps to a value", []action{
+		on(">", "next step", func() tea.Cmd { return l.stepTrail(1) }).hintedAs("< >", "step").when(l.trail != nil),
+		on("<", "previous step", func() tea.Cmd { return l.stepTrail(-1) }).when(l.trail != nil),
+		on("esc", "put the steps away", func() tea.Cmd { l.trail = nil; return l.move() }).when(l.trail != nil && !l.loading.slow()),
+	}}
+}
+
+// trailRows is the trail's height: a framed list where there is room, and otherwise one line.
+func (l *layoutTab) trailRows() int {
+	switch height := l.tabHeight(); {
+	case l.trail == nil || height < 4:
+		return 0
+	case height < 28:
+		return 1
+	default:
+		return 2 + min(len(l.trail.Steps), height/6)
+	}
+}
+
+func (l *layoutTab) trailChain() (line views.Line, starts []int) {
+	title := views.Ink(l.theme.Strong, " "+l.trail.title).Shorten(l.width / 2).Space(views.Gutter)
+	chain, starts := views.StepChain(l.theme, l.trail.Steps, l.trail.list.cursor, l.width-title.Width())
+	for i := range starts {
+		starts[i] += title.Width()
+	}
+	return title.Join(chain), starts
+}
+
+func (l *layoutTab) drawTrail() []views.Line {
+	rows := l.trailRows()
+	if rows == 0 {
+		return nil
+	}
+	if rows == 1 {
+		line, _ := l.trailChain()
+		return []views.Line{line}
+	}
+	width, height := views.Inside(l.width, rows)
+	var lines []views.Line
+	from, to := l.trail.list.window(len(l.trail.Steps), height)
+	for i := from; i < to; i++ {
+		lines = append(lines, views.Highlight(l.theme, views.StepRow(l.theme, l.trail.Steps[i], width), i == l.trail.list.cursor, false))
+	}
+	count := "step " + text.Number(l.trail.list.cursor+1) + " of " + text.Number(len(l.trail.Steps))
+	if l.trail.Truncated {
+		count += " and more"
+	}
+	return views.Pane{Title: "Why " + l.trail.title, Footer: views.Ink(l.theme.Muted, count)}.Draw(l.theme, lines, l.width, rows)
+}
+
+func (l *layoutTab) clickTrail(x, y int) tea.Cmd {
+	if l.trailRows() > 1 {
+		l.trail.list.pick(y-1, len(l.trail.Steps))
+		return l.stepTrail(0)
+	}
+	_, starts := l.trailChain()
+	for i, start := range starts {
+		if x >= start {
+			l.trail.list.cursor = i
+		}
+	}
+	return l.stepTrail(0)
+}
