@@ -3,6 +3,7 @@
 package main
 
 import (
+	"encoding/base64"
 	"image/color"
 	"os"
 	"os/exec"
@@ -54,18 +55,34 @@ func (s session) wantRestored() {
 
 func TestWalkFromHeaderToBits(t *testing.T) {
 	s := run(t, 140, 40, "testdata/orders.parquet")
-	s.press("", "20,000 rows", "PAR1", "read ")
+	s.press("", "20,000 rows", "weight_kg", "read ")
+	s.press("2", "PAR1")
 	s.press("j l j j j l j j l j j", "decompress to 398 B", "status, rows 0–1,249")
 	s.press("d", "page 0, decompressed", "status is null")
 	s.press("j l j j j l j j j j j", `In row 123, index 3`, "011")
 	s.press("tab tab l", "In row 125, index 2")
 	s.press("d", "Hex · the file")
 	s.press("?", "previous byte")
-	s.press("? G", "ends with")
+	s.press("esc G", "ends with")
 	for _, size := range [][2]int{{1, 1}, {300, 3}, {20, 90}, {80, 24}} {
 		s.check(s.Resize(size[0], size[1]))
 	}
 	s.press("g", "opens with")
+	s.press("q")
+	s.wantRestored()
+}
+
+func TestBrowseToACellAndCopyItsCommand(t *testing.T) {
+	s := run(t, 100, 30, "testdata")
+	s.press("", "orders.orc", "20,000")
+	s.press("/orders.or enter enter", "1 Overview", "ORC C++")
+	s.press("3 :12345 enter", "112345")
+	s.press("l l enter", `row 12,345 of status is "pending"`, "dictionary")
+	s.press("v y c", "copied strata locate testdata/orders.orc --row=12345 --column=status")
+	if command := base64.StdEncoding.EncodeToString([]byte("strata locate testdata/orders.orc --row=12345 --column=status")); !strings.Contains(s.Output(), "\x1b]52;c;"+command) {
+		t.Error("the command did not go to the clipboard")
+	}
+	s.press("q", "make_samples.py")
 	s.press("q")
 	s.wantRestored()
 }

@@ -122,7 +122,7 @@ func ShiftedVarintStrip(bytes []byte, flags int) Strip {
 		strip.Fields = append(strip.Fields, Field(1, more))
 		switch {
 		case i > 0:
-			strip.Fields = append(strip.Fields, Marked(7, fmt.Sprintf("+%d×2%s", b&0x7f, superscript(7*i-flags))))
+			strip.Fields = append(strip.Fields, Marked(7, fmt.Sprintf("+%d×2%s", b&0x7f, Superscript(7*i-flags))))
 		case flags > 0:
 			strip.Fields = append(strip.Fields, Marked(7-flags, strconv.Itoa(int(b&0x7f>>flags))), Field(flags, ""))
 		default:
@@ -132,12 +132,13 @@ func ShiftedVarintStrip(bytes []byte, flags int) Strip {
 	return strip
 }
 
-func superscript(n int) string {
+// Superscript spells an exponent.
+func Superscript(n int) string {
 	digits := []rune("⁰¹²³⁴⁵⁶⁷⁸⁹")
 	if n < 10 {
 		return string(digits[n])
 	}
-	return superscript(n/10) + string(digits[n%10])
+	return Superscript(n/10) + string(digits[n%10])
 }
 
 // PackedStrip shows up to eight of count bit-packed values of a width: the group that holds the

@@ -33,7 +33,7 @@ def orders() -> pa.Table:
             "city": rng.choice(CITIES),
             "price": decimal.Decimal(rng.randrange(299, 30_000)) / 100,
             "weight_kg": round(rng.lognormvariate(0.5, 0.8), 2),
-            "points": rng.randrange(60) if rng.random() < 0.97 else rng.randrange(5000, 9000),
+            "points": 100 + rng.randrange(60) if rng.random() < 0.97 else rng.randrange(5000, 9000),
             "gift": rng.random() < 0.1,
             "tracking": f"TRK-2024-{3 * number:06}",
             "note": rng.choice(NOTES) if rng.random() < 0.15 else None,

@@ -22,7 +22,7 @@ const (
 	ByteGap = "·"
 	// Unprintable stands for a byte that is no letter.
 	Unprintable = "·"
-	Range       = "━"
+	Range       = "█"
 	Dotted      = "┄"
 	FellBack    = "↘"
 	Doubt       = "?"

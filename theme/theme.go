@@ -43,6 +43,8 @@ type Theme struct {
 	Caret, Badge Ink
 	// Heading lies behind the first row of a table.
 	Heading Ink
+	// Null is for a missing value.
+	Null Ink
 
 	// Each owner has two shades, so that neighbours stand apart.
 	columns [][2]Ink
@@ -61,7 +63,7 @@ type palette struct {
 // Dark is for terminals with a dark background.
 func Dark() *Theme {
 	return palette{
-		text: "#d5d9e4", muted: "#939bb0", faint: "#565e75", accent: "#7db4ff", name: "#8fd7e8", mark: "#ffd866", danger: "#ff7b72",
+		text: "#d5d9e4", muted: "#939bb0", faint: "#626b84", accent: "#7db4ff", name: "#8fd7e8", mark: "#ffd866", danger: "#ff7b72",
 		cursor: "#2d4a78", selected: "#343a4d", heading: "#232735", onAccent: "#14161d",
 		metadata: "#b9a3f0", index: "#d9a6c8", levels: "#c9cedb",
 		columns: []string{"#62b0f5", "#f0a355", "#55cfa8", "#eddc73", "#f090a8", "#a0e0f5", "#b5cc66", "#d8b596", "#8794f7", "#f07f5f", "#3fb4c4", "#f5d0e0"},
@@ -87,18 +89,18 @@ func Basic() *Theme {
 		accent: "4", name: "6", mark: "3", danger: "1", metadata: "5", index: "5", columns: []string{"4", "3", "2", "6"},
 		shade: func(c color.Color) color.Color { return c },
 	}.theme()
-	t.Muted, t.Faint = faint, faint
+	t.Muted, t.Faint, t.Null = faint, faint, faint+italic
 	t.classes[layout.Framing], t.classes[layout.Unused] = [2]Ink{faint, faint}, [2]Ink{faint, faint}
 	return t
 }
 
-const bold, faint, underline, reverse Ink = "\x1b[1m", "\x1b[2m", "\x1b[4m", "\x1b[7m"
+const bold, faint, italic, underline, reverse Ink = "\x1b[1m", "\x1b[2m", "\x1b[3m", "\x1b[4m", "\x1b[7m"
 
 // NoColor says everything with weight, underlining and reversal.
 func NoColor() *Theme {
 	t := &Theme{
 		Muted: faint, Faint: faint, Strong: bold, Accent: bold, Name: bold, Mark: bold + underline, Error: bold,
-		Cursor: reverse, Selected: bold + underline, Caret: underline + reverse + bold, Badge: reverse, Heading: underline, columns: [][2]Ink{{"", faint}},
+		Cursor: reverse, Selected: bold + underline, Caret: underline + reverse + bold, Badge: reverse, Heading: underline, Null: faint + italic, columns: [][2]Ink{{"", faint}},
 	}
 	for class := range t.classes {
 		t.classes[class] = t.columns[0]
@@ -114,6 +116,7 @@ func (p palette) theme() *Theme {
 		Accent: fg(p.accent), Name: fg(p.name), Mark: fg(p.mark) + bold, Error: fg(p.danger),
 		Cursor: background(lipgloss.Color(p.cursor)) + bold, Selected: background(lipgloss.Color(p.selected)),
 		Caret:   background(lipgloss.Color(p.mark)) + fg(p.onAccent) + bold,
+		Null:    fg(p.muted) + italic,
 		Heading: background(lipgloss.Color(p.heading)),
 		Badge:   background(lipgloss.Color(p.accent)) + fg(p.onAccent) + bold,
 	}

@@ -107,13 +107,13 @@ func (d *dataTab) gridLine(number views.Line, placed []placedColumn, cell func(p
 		if i == d.pinned {
 			gap = views.Line{}.Space(c.x-2-line.Width()).Add(t.Faint, theme.Divider)
 		}
-		content := cell(c).Cut(c.width)
+		content := cell(c).Shorten(c.width)
 		if d.schema.Children[d.shown[c.at]].Numeric() {
 			content = content.Right(c.width)
 		}
 		content = views.Line{}.Space(1).Join(content.Pad(c.width))
 		if c.at == cursor {
-			content = content.Over(t.Cursor)
+			content = views.Highlight(t, content, true, true)
 		}
 		line = line.Join(gap, content)
 	}

@@ -268,8 +268,8 @@ func (s *fileScreen) view() []views.Line {
 // header names the file, and says as much about it as fits beside how much has been read.
 func (s *fileScreen) header() views.Line {
 	t, size := s.theme, s.Source.Size()
-	bytes, _ := s.Source.Usage()
-	read := views.Ink(t.Muted, fmt.Sprintf("read %s (%s) ", text.Size(bytes), text.Percent(min(bytes, size), size)))
+	bytes := s.Source.Coverage()
+	read := views.Ink(t.Muted, fmt.Sprintf("read %s (%s) ", text.Size(bytes), text.Percent(bytes, size)))
 	room := s.width - read.Width() - 2
 	line := views.Ink(t.Strong, " "+filepath.Base(s.Source.Name)).Cut(max(room, s.width/2))
 	for i, part := range views.Headline(s.File.Format(), s.summary, size) {

@@ -30,7 +30,7 @@ func (l *layoutTab) geometry() (boxes [paneCount]box) {
 		}
 		boxes = [...]box{{0, top, left, upper}, {0, top + upper, width, height - upper}, {left, top, width - left, upper}}
 	default:
-		upper, left := min(height*3/5, 22), min(max(width-80, width*2/5), 72)
+		upper, left := min(height*2/3, 27), min(max(width-80, width*2/5), 72)
 		boxes = [...]box{{0, top, left, height}, {left, top, width - left, upper}, {left, top + upper, width - left, height - upper}}
 	}
 	return boxes

@@ -135,7 +135,9 @@ func (o *overviewTab) facts(width, most int) []views.Line {
 	slices.SortStableFunc(facts, func(a, b layout.Fact) int {
 		return cmp.Compare(strings.Count(b.Label, "note"), strings.Count(a.Label, "note"))
 	})
-	facts = append([]layout.Fact{{Label: "format", Text: strings.Join(views.Headline(format, o.summary, o.Source.Size()), theme.Dot)}}, facts...)
+	if headline := strings.Join(views.Headline(format, o.summary, o.Source.Size()), theme.Dot); !strings.Contains(o.header().Plain(), headline) {
+		facts = append([]layout.Fact{{Label: "format", Text: headline}}, facts...)
+	}
 	for _, p := range o.summary.Metadata {
 		facts = append(facts, layout.Fact{Label: text.Brief(p.Key, 24), Text: cmp.Or(p.Gist, text.Brief(p.Value, 48))})
 	}

@@ -13,9 +13,9 @@ import (
 func Cell(t *theme.Theme, cell analysis.Cell) Line {
 	switch {
 	case cell.Null:
-		return Ink(t.Faint, "null")
+		return Ink(t.Null, "null")
 	case cell.Text == "" || cell.Text == "null" || strings.TrimSpace(cell.Text) != cell.Text:
-		return Ink(t.Faint, `"`).Add(t.Text, cell.Text).Add(t.Faint, `"`)
+		return Ink(t.Muted, `"`).Add(t.Text, cell.Text).Add(t.Muted, `"`)
 	}
 	return Ink(t.Text, cell.Text)
 }

@@ -63,7 +63,11 @@ func Hex(t *theme.Theme, w *HexWindow, style HexStyle, focused bool) (lines []Li
 			offset, owner := w.Top+int64(i), w.Owners[i]
 			ink, behind, between := t.Owner(owner.Class, owner.Column, owner.Position), theme.Ink(""), theme.Ink("")
 			if offset >= first && offset < end {
-				if ink, behind = t.Owner(owner.Class, owner.Column, 0), t.Cursor; offset > first && i > row {
+				// A long selection gets the quieter background, which leaves its owners' shades to be seen.
+				if behind = t.Selected; end-first <= int64(style.Columns) {
+					ink, behind = t.Owner(owner.Class, owner.Column, 0), t.Cursor
+				}
+				if offset > first && i > row {
 					between = behind
 				}
 			}

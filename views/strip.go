@@ -56,10 +56,16 @@ func Strip(t *theme.Theme, strip layout.Strip, width int) (lines []Line) {
 		groups = excerpt(groups, room, strip.LSB)
 	}
 	for len(groups) > 0 {
-		count := fitting(groups, room)
-		for i, row := range drawGroups(t, bytes, groups[:count], len(strip.Rows)) {
-			if row.Width() > 0 {
-				lines = append(lines, Ink(t.Muted, labels[i]).Pad(indent).Join(row))
+		count, gap := fitting(groups, room, 1), 1
+		if fitting(groups, room, Gutter) == count {
+			gap = Gutter
+		}
+		for i, row := range drawGroups(t, bytes, groups[:count], len(strip.Rows), gap) {
+			if ink := t.Muted; row.Width() > 0 {
+				if i == 0 && strip.Label != "" {
+					ink = t.Strong
+				}
+				lines = append(lines, Ink(ink, labels[i]).Pad(indent).Join(row))
 			}
 		}
 		groups = groups[count:]
@@ -109,9 +115,9 @@ func bitGroups(t *theme.Theme, strip layout.Strip, room int) (groups []bitGroup)
 }
 
 // fitting counts the leading groups that fit on a line; at least one.
-func fitting(groups []bitGroup, room int) (count int) {
-	for used := -1; count < len(groups); count++ {
-		if used += 1 + groups[count].width(); used > room && count > 0 {
+func fitting(groups []bitGroup, room, gap int) (count int) {
+	for used := -gap; count < len(groups); count++ {
+		if used += gap + groups[count].width(); used > room && count > 0 {
 			break
 		}
 	}
@@ -120,7 +126,7 @@ func fitting(groups []bitGroup, room int) (count int) {
 
 // excerpt drops the groups furthest from the marked one, or from the first, until the rest fit a line.
 func excerpt(groups []bitGroup, room int, lsb bool) []bitGroup {
-	for fitting(groups, room) < len(groups) {
+	for fitting(groups, room, 1) < len(groups) {
 		marked := slices.IndexFunc(groups, func(g bitGroup) bool { return g.marked })
 		if marked < 0 && lsb {
 			marked = len(groups) - 1
@@ -137,7 +143,7 @@ func excerpt(groups []bitGroup, room int, lsb bool) []bitGroup {
 	return groups
 }
 
-func drawGroups(t *theme.Theme, bytes []byte, groups []bitGroup, textRows int) []Line {
+func drawGroups(t *theme.Theme, bytes []byte, groups []bitGroup, textRows, gap int) []Line {
 	rows := make([]Line, 2+textRows)
 	// columns has the screen column of each bit.
 	var columns []int
@@ -156,7 +162,7 @@ func drawGroups(t *theme.Theme, bytes []byte, groups []bitGroup, textRows int) [
 				rows[2+i] = rows[2+i].Pad(left + (g.width()-text.Width())/2).Join(text)
 			}
 		}
-		left += g.width() + 1
+		left += g.width() + gap
 	}
 	first, end := groups[0].from, groups[len(groups)-1].to
 	for bit := first; bit < end; bit = bit&^7 + 8 {

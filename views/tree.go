@@ -67,11 +67,18 @@ func gistInk(t *theme.Theme, n *layout.Node) theme.Ink {
 
 // Highlight marks a line if it is selected, strongly in the pane that has the focus.
 func Highlight(t *theme.Theme, line Line, selected, focused bool) Line {
-	switch {
-	case selected && focused:
-		return line.Over(t.Cursor)
-	case selected:
-		return line.Over(t.Selected)
+	if !selected {
+		return line
 	}
-	return line
+	var lit Line
+	for _, s := range line.segments {
+		if s.ink == t.Faint {
+			s.ink = t.Muted // faint text would vanish against the highlight
+		}
+		lit = lit.with(s)
+	}
+	if focused {
+		return lit.Over(t.Cursor)
+	}
+	return lit.Over(t.Selected)
 }

@@ -69,7 +69,7 @@ func (r *runView) patchStrip(number int) layout.Strip {
 		strip.Fields = append(strip.Fields, layout.Field(int(span.Start&7), ""))
 	}
 	strip.Fields = append(strip.Fields,
-		layout.Field(r.EntryWidth()-r.PatchWidth, fmt.Sprint("gap ", p.Gap)), layout.Marked(r.PatchWidth, fmt.Sprint("high bits ", p.Bits)))
+		layout.Field(r.EntryWidth()-r.PatchWidth, fmt.Sprint(p.Gap, " places on")), layout.Marked(r.PatchWidth, fmt.Sprint("high bits ", p.Bits)))
 	return strip
 }
 
@@ -80,7 +80,7 @@ func (r *runView) patchFor(i int) int {
 
 func (r *runView) explainPatched(f *layout.Figure) {
 	outliers := slices.DeleteFunc(slices.Clone(r.patches), func(p encodings.Patch) bool { return p.Bits == 0 })
-	f.Say("%s, each stored as its distance above the least of them, %d: the base. Most distances fit in %s, so that is all that each one gets.",
+	f.Say("%s, each stored as its distance above the base, %d, which is the least of them. Most distances fit in %s, so that is all that each one gets.",
 		text.Count(r.used, r.noun), int64(r.First), text.Count(r.Width, "bit"))
 	f.Say("%s too large for that. Their low bits stay in line, and their high bits come after, in a list of patches.", text.Count(len(outliers), "outlier")+map[bool]string{true: " is", false: " are"}[len(outliers) == 1])
 	f.Draw(r.headerStrip(-1))
@@ -91,8 +91,8 @@ func (r *runView) explainPatched(f *layout.Figure) {
 	first := outliers[0].Position
 	f.Draw(r.itemsStrip(first))
 	f.Draw(r.patchStrip(r.patchFor(first)))
+	f.Fact("an outlier", "#%d is %s", r.first+first, r.working(first))
 	if plain := first ^ 1; plain < r.Count && r.patchFor(plain) < 0 {
-		f.Fact(fmt.Sprint("#", r.first+plain), "%s", r.working(plain))
+		f.Fact("beside it", "#%d is %s", r.first+plain, r.working(plain))
 	}
-	f.Fact(fmt.Sprint("#", r.first+first), "%s", r.working(first))
 }

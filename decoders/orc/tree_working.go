@@ -29,7 +29,7 @@ func (r *runView) working(i int) string {
 	case encodings.PatchedBase:
 		sum := fmt.Sprintf("base %d + packed %d", int64(r.First), r.stored(i))
 		if patch := r.patchFor(i); patch >= 0 {
-			sum += fmt.Sprintf(" + patch %d × %d", r.patches[patch].Bits, uint64(1)<<r.Width)
+			sum += fmt.Sprintf(" + patch %d × 2%s", r.patches[patch].Bits, layout.Superscript(r.Width))
 		}
 		return fmt.Sprintf("%s = %d", sum, number)
 	case encodings.Stepped, encodings.DeltaRun:

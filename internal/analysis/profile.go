@@ -40,7 +40,7 @@ type Bin struct {
 	Count int64
 }
 
-const mostBins, mostFrequent, mostKeptBytes = 12, 12, 8 << 20
+const mostBins, mostFrequent, mostKeptBytes = 16, 14, 8 << 20
 
 // tally is one worker's share of a profile.
 type tally struct {
@@ -76,7 +76,7 @@ func ProfileColumn(ctx context.Context, file table.File, column int, rows int64)
 	for _, f := range first.top(4 * mostFrequent) {
 		candidates[f.Text] = true
 	}
-	count, width := binning(field, first.least, first.greatest)
+	start, width, count := binning(field, first.least, first.greatest)
 	second, err := tallyColumn(ctx, file, path, func(t *tally, text []byte, x float64) {
 		if candidates[string(text)] {
 			t.count(text, 1)
@@ -84,7 +84,7 @@ func ProfileColumn(ctx context.Context, file table.File, column int, rows int64)
 		if math.IsNaN(x) || math.IsInf(x, 0) {
 			t.unbinned++
 		} else {
-			t.bins[min(int((x/2-first.least/2)/(width/2)), count-1)]++
+			t.bins[max(min(int((x/2-start/2)/(width/2)), count-1), 0)]++
 		}
 	})
 	if err != nil {
@@ -94,23 +94,28 @@ func ProfileColumn(ctx context.Context, file table.File, column int, rows int64)
 		field = &table.Field{Kind: table.Int}
 	}
 	for i := range count {
-		p.Bins = append(p.Bins, Bin{field.SpellMeasure(first.least + float64(i)*width), second.bins[i]})
+		p.Bins = append(p.Bins, Bin{field.SpellMeasure(start + float64(i)*width), second.bins[i]})
 	}
 	return p, nil
 }
 
-// binning divides a range evenly. Whole numbers get bins of a whole width.
-func binning(field *table.Field, least, greatest float64) (count int, width float64) {
-	switch {
-	case least > greatest:
-		return 0, 1
-	case least == greatest:
-		return 1, 1
-	case field.Kind == table.Float || field.Kind == table.Decimal || field.Kind == table.Time || field.Kind == table.Timestamp:
-		return mostBins, max(greatest/mostBins-least/mostBins, 4*math.SmallestNonzeroFloat64)
+// binning covers a range with bins of a round width: 1, 2 or 5 times a power of ten.
+func binning(field *table.Field, least, greatest float64) (start, width float64, count int) {
+	if least >= greatest {
+		return least, 1, map[bool]int{true: 1}[least == greatest]
 	}
-	width = math.Ceil((greatest - least + 1) / mostBins)
-	return min(int((greatest-least)/width)+1, mostBins), width
+	rough := max(greatest/(mostBins-1)-least/(mostBins-1), 1e-300)
+	if field.Kind != table.Float && field.Kind != table.Decimal {
+		rough = max(rough, 1)
+	}
+	power := math.Pow10(int(math.Floor(math.Log10(rough))))
+	for _, factor := range []float64{10, 5, 2, 1} {
+		if factor*power >= rough {
+			width = factor * power
+		}
+	}
+	start = max(math.Floor(least/width)*width, -math.MaxFloat64)
+	return start, width, max(min(int((greatest/2-start/2)/(width/2))+1, mostBins), 1)
 }
 
 func newTally() *tally {

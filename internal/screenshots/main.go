@@ -8,16 +8,21 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
 	"image"
 	"image/color"
+	"image/draw"
+	"image/gif"
 	"image/png"
 	"log"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"strata/internal/terminal"
@@ -41,8 +46,19 @@ type shot struct {
 	keys string
 }
 
+const parquet, orc = "testdata/orders.parquet", "testdata/orders.orc"
+
 var shots = []shot{
-	{"screenshots/layout.png", "132x36", "dark", []string{"testdata/orders.parquet"}, "j l j j j l j j l j j l j j l j j j l j j j j j"},
+	{"screenshots/overview.png", "132x30", "dark", []string{parquet}, ""},
+	{"screenshots/layout.png", "132x36", "dark", []string{parquet, "--at", "/row_group_0/status/page_0/body/values/run_1/123"}, ""},
+	{"screenshots/data.png", "132x28", "dark", []string{parquet}, "3 | : 12345 enter | l l"},
+	{"screenshots/record.png", "110x30", "dark", []string{parquet}, "3 | : 4999 enter | $ r | j j"},
+	{"screenshots/columns.png", "150x24", "dark", []string{parquet}, "4 | tab | l | j j j j j l"},
+	{"screenshots/profile.png", "132x26", "dark", []string{parquet}, "4 | / weight enter | p"},
+	{"screenshots/browser.png", "132x30", "dark", []string{"testdata"}, "/ orders.p enter"},
+	{"screenshots/patched-base.png", "150x46", "dark", []string{orc, "--at", "/stripe_0/data/points.DATA/run_0"}, ""},
+	{"screenshots/light.png", "132x36", "light", []string{parquet}, "3 | : 205 enter | l enter"},
+	{"screenshots/cell-to-bits.gif", "120x34", "dark", []string{parquet}, " | 3 | : 205 enter | l l | enter | < | > > | > | < < . | . | v"},
 }
 
 func main() {
@@ -101,5 +117,33 @@ func (s shot) take(binary string, p *painter) error {
 	}
 	_ = t.Press("ctrl+c") // a command has ended already
 	var encoded bytes.Buffer
-	return errors.Join(t.Wait(), png.Encode(&encoded, frames[len(frames)-1]), os.WriteFile(s.out, encoded.Bytes(), 0o644))
+	if filepath.Ext(s.out) == ".gif" {
+		err = gif.EncodeAll(&encoded, animate(frames))
+	} else {
+		err = png.Encode(&encoded, frames[len(frames)-1])
+	}
+	return errors.Join(err, t.Wait(), os.WriteFile(s.out, encoded.Bytes(), 0o644))
+}
+
+// animate gives each frame a palette of its own commonest colours.
+func animate(frames []*image.RGBA) *gif.GIF {
+	const hundredthsOfASecond = 170
+	var animation gif.GIF
+	for _, frame := range frames {
+		counts := map[color.RGBA]int{}
+		for pixel := range slices.Chunk(frame.Pix, 4) {
+			counts[color.RGBA{pixel[0], pixel[1], pixel[2], 0xff}]++
+		}
+		commonest := slices.SortedFunc(maps.Keys(counts), func(a, b color.RGBA) int {
+			return cmp.Or(counts[b]-counts[a], bytes.Compare([]byte{a.R, a.G, a.B}, []byte{b.R, b.G, b.B}))
+		})
+		var palette color.Palette
+		for _, c := range commonest[:min(len(commonest), 256)] {
+			palette = append(palette, c)
+		}
+		paletted := image.NewPaletted(frame.Bounds(), palette)
+		draw.Draw(paletted, frame.Bounds(), frame, image.Point{}, draw.Src)
+		animation.Image, animation.Delay = append(animation.Image, paletted), append(animation.Delay, hundredthsOfASecond)
+	}
+	return &animation
 }

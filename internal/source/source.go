@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"math/bits"
 	"sync"
 	"sync/atomic"
 )
@@ -33,6 +34,8 @@ type Source struct {
 	info fs.FileInfo
 
 	bytesRead, reads atomic.Int64
+	// covered has a bit for each granule of the file that has been read.
+	covered [granules / 64]atomic.Uint64
 
 	mu     sync.RWMutex
 	pinned []Range
@@ -58,6 +61,25 @@ func (s *Source) Close() error { return s.close() }
 
 // Usage reports what has been fetched so far. Cache hits are not counted.
 func (s *Source) Usage() (bytes, reads int64) { return s.bytesRead.Load(), s.reads.Load() }
+
+const granules = 1 << 16
+
+func (s *Source) granule() int64 { return s.size/granules + 1 }
+
+func (s *Source) cover(offset, length int64) {
+	for at, end := offset/s.granule(), (offset+length+s.granule()-1)/s.granule(); at < end; at = at | 63 + 1 {
+		s.covered[at/64].Or((1<<min(end-at, 64) - 1) << (at % 64))
+	}
+}
+
+// Coverage is about how much of the file has been read, counting what was read twice only once.
+func (s *Source) Coverage() int64 {
+	count := 0
+	for i := range s.covered {
+		count += bits.OnesCount64(s.covered[i].Load())
+	}
+	return min(int64(count)*s.granule(), s.bytesRead.Load(), s.size)
+}
 
 // ReadError is a failure to fetch bytes. It says nothing about the file's contents.
 type ReadError struct {
@@ -101,6 +123,7 @@ func (s *Source) Fill(dst []byte, offset int64) error {
 	n, err := s.reader.ReadAt(dst, offset)
 	s.bytesRead.Add(int64(n))
 	s.reads.Add(1)
+	s.cover(offset, int64(n))
 	if n < len(dst) {
 		return &ReadError{Offset: offset + int64(n), Err: err}
 	}

@@ -129,7 +129,7 @@ func (f *Field) SpellMeasure(x float64) string {
 	case Int, Uint, Bool:
 		return strconv.FormatFloat(math.Ceil(x)+0, 'f', 0, 64)
 	default:
-		rounded, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'g', 5, 64), 64)
+		rounded, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'g', 12, 64), 64)
 		return string(appendFloat(nil, rounded, 64))
 	}
 }
