@@ -184,7 +184,7 @@ func (c *columnsTab) keys() []keyGroup {
 	covered := d.profile != nil || d.dictionary != nil
 	onRow, pages := len(d.rows) > 0 && !covered, c.File.Format().Page+"s"
 	return []keyGroup{{"Columns", append(scrolling("line", c.tabHeight()-6, c.scroll),
-		on("tab ]", "next column", func() tea.Cmd { return c.open(c.number + 1) }).hinted("next column"),
+		on("tab ]", "next column", func() tea.Cmd { return c.open(c.number + 1) }).hinted("column"),
 		on("shift+tab [", "previous column", func() tea.Cmd { return c.open(c.number - 1) }),
 		on("right l", "unfold the "+pages, c.unfold).hinted(pages).when(onRow),
 		on("left h", "fold them", do(c.fold)).when(onRow),

@@ -77,6 +77,12 @@ func (c *columnsTab) drawExtents(width, height int) (lines []views.Line) {
 	}
 	extents := views.ExtentList{Theme: t, Format: c.File.Format(), Field: c.field(), Column: c.number, Axis: d.axis, Width: max(width, 1)}
 	rows := [][]views.Line{views.Headings(t, views.ExtentHeadings...)}
+	// Where the bounds would have to be cut, only the cursor's are shown, whole.
+	const otherCells = 56
+	if extents.BarsOnly = extents.Bounds(&d.all[0]).Width()+otherCells > width+len("min   max "); extents.BarsOnly {
+		rows[0][5], rows[0][7] = views.Line{}, views.Line{}
+		notes = append(extents.Bounds(&d.all[min(d.list.cursor, len(d.all)-1)]).Wrap(width), notes...)
+	}
 	from, to := d.list.window(len(d.rows), height-1-len(notes))
 	for i := from; i < to; i++ {
 		label := views.Ink(t.Muted, theme.Closed+" ").Add(t.Text, d.all[i].Name)

@@ -38,6 +38,7 @@ func (d *dataTab) place() (placed []placedColumn) {
 	for at := range d.pinned {
 		placed, x = append(placed, placedColumn{at, x, d.columnWidth(at)}), x+d.columnWidth(at)+views.Gutter
 	}
+	x += min(d.pinned, 1) // for the divider
 	if d.across.top = min(max(d.across.top, d.pinned), len(d.shown)); d.across.cursor >= d.pinned {
 		leftmost, end := d.across.cursor, x+d.columnWidth(d.across.cursor)
 		for leftmost > d.across.top && end+views.Gutter+d.columnWidth(leftmost-1) < d.width {

@@ -165,10 +165,10 @@ func (s *fileScreen) keys() []keyGroup {
 	search := s.current.search()
 	again := func(step int) func() tea.Cmd { return func() tea.Cmd { return search.find(s.query, step) } }
 	return append(s.current.keys(), keyGroup{"Any tab", append(actions,
-		on("/", "find "+search.what, func() tea.Cmd { return s.askQuery(search) }).hinted("find"),
+		on("/", "find "+search.what, func() tea.Cmd { return s.askQuery(search) }).alwaysHinted("find"),
 		on("n", "next match", again(1)).hinted("next").when(s.query != ""),
 		on("N", "previous match", again(-1)).when(s.query != ""),
-		on(":", "go to a path, byte, row or column", s.askPlace).hinted("go to"),
+		on(":", "go to a path, byte, row or column", s.askPlace).alwaysHinted("go to"),
 		on("y", "copy something, or the command for it", do(s.offerCopies)).hinted("copy"),
 		on("R", "reload the file", s.reload),
 	)})

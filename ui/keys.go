@@ -1,6 +1,8 @@
 package ui
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
 	"charm.land/bubbles/v2/key"
@@ -17,7 +19,9 @@ type action struct {
 	hint string
 	// hintKeys stands for the first key there, where one hint serves several actions.
 	hintKeys string
-	run      func() tea.Cmd
+	// vital hints stay when the line is too short for all.
+	vital bool
+	run   func() tea.Cmd
 }
 
 // keyGroup is actions under a heading of the help screen.
@@ -42,6 +46,11 @@ func (a action) hinted(hint string) action {
 
 func (a action) hintedAs(keys, hint string) action {
 	a.hintKeys = keys
+	return a.hinted(hint)
+}
+
+func (a action) alwaysHinted(hint string) action {
+	a.vital = true
 	return a.hinted(hint)
 }
 
@@ -85,32 +94,33 @@ func dispatch(msg tea.KeyPressMsg, groups []keyGroup) tea.Cmd {
 	return nil
 }
 
-// hintLine shows as many hints as fit. The last two, for help and leaving, always stay.
+// hintLine shows the vital hints, and as many of the others as fit.
 func (m *Model) hintLine(groups []keyGroup, width int) (line views.Line) {
-	var hints []views.Line
+	var hinted []action
 	taken := map[string]bool{}
 	for _, group := range groups {
 		for _, a := range group.actions {
 			// Of two actions on one key, only the first is ever reached.
-			if shadowed := taken[a.Keys()[0]]; !a.Enabled() || shadowed {
-				continue
+			if a.Enabled() && !taken[a.Keys()[0]] && a.hint != "" {
+				hinted = append(hinted, a)
 			}
-			if taken[a.Keys()[0]] = true; a.hint == "" {
-				continue
-			}
-			name := keyGlyphs.Replace(a.Keys()[0])
-			if a.hintKeys != "" {
-				name = a.hintKeys
-			}
-			hints = append(hints, views.Line{}.Space(1).Add(m.theme.Accent, name).Add(m.theme.Muted, " "+a.hint+" "))
+			taken[a.Keys()[0]] = taken[a.Keys()[0]] || a.Enabled()
 		}
 	}
-	kept := max(len(hints)-2, 0)
-	end := views.Line{}.Join(hints[kept:]...)
-	for _, hint := range hints[:kept] {
-		if line.Width()+hint.Width()+end.Width() <= width {
-			line = line.Join(hint)
+	draw := func(a action) views.Line {
+		return views.Line{}.Space(1).Add(m.theme.Accent, cmp.Or(a.hintKeys, keyGlyphs.Replace(a.Keys()[0]))).Add(m.theme.Muted, " "+a.hint+" ")
+	}
+	shown := make([]views.Line, len(hinted))
+	take := func(i int, a action, vital bool) {
+		if hint := draw(a); a.vital == vital && hint.Width() <= width+1 {
+			shown[i], width = hint, width-hint.Width()
 		}
 	}
-	return line.Join(end)
+	for i, a := range slices.Backward(hinted) {
+		take(i, a, true)
+	}
+	for i, a := range hinted {
+		take(i, a, false)
+	}
+	return line.Join(shown...).TrimRight()
 }

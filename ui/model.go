@@ -216,15 +216,15 @@ func (m *Model) keys() []keyGroup {
 }
 
 func (m *Model) screenKeys() []keyGroup {
-	leave := on("q", "quit; so does ctrl+c, anywhere", func() tea.Cmd { return tea.Quit }).hinted("quit")
+	leave := on("q", "quit; so does ctrl+c, anywhere", func() tea.Cmd { return tea.Quit }).alwaysHinted("quit")
 	if m.browser != nil && m.file != nil {
-		leave = on("q esc", "back to the list of files", m.leaveFile).hinted("files")
+		leave = on("q esc", "back to the list of files", m.leaveFile).alwaysHinted("files")
 	}
-	cancel := keyGroup{actions: []action{on("esc", "", do(m.job.stop)).hinted("cancel").when(m.job.running())}}
+	cancel := keyGroup{actions: []action{on("esc", "", do(m.job.stop)).alwaysHinted("cancel").when(m.job.running())}}
 	return append(append([]keyGroup{cancel}, m.screen().keys()...), keyGroup{"Everywhere", []action{
 		on("esc", "cancel long work", nil).when(false),
 		on("ctrl+z", "suspend", func() tea.Cmd { return tea.Suspend }),
-		on("?", "this help", do(func() { m.helping, m.helpTop = true, 0 })).hinted("help"),
+		on("?", "this help", do(func() { m.helping, m.helpTop = true, 0 })).alwaysHinted("help"),
 		leave,
 	}})
 }

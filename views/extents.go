@@ -19,6 +19,8 @@ type ExtentList struct {
 	Axis   func(table.Value) float64
 	// Width is the room that there is, or 0 for no limit.
 	Width int
+	// BarsOnly leaves out the bounds, and gives their room to the bars.
+	BarsOnly bool
 }
 
 // ExtentHeadings name the cells of an ExtentList's row.
@@ -57,6 +59,9 @@ func (l *ExtentList) Row(label Line, e *table.Extent) []Line {
 	if l.Width > 0 {
 		width = min(max((l.Width-44)/3, 8), 48)
 	}
+	if l.BarsOnly {
+		width = max(l.Width-54, 8)
+	}
 	if cells[6] = Ink(t.Faint, strings.Repeat(theme.Dotted, width)); e.Bounds == nil {
 		return cells
 	}
@@ -66,10 +71,21 @@ func (l *ExtentList) Row(label Line, e *table.Extent) []Line {
 	if to = max(to, from); to > from && l.Axis(greatest) < 1 {
 		to-- // the cell that it shares with its successor goes to that one
 	}
-	cells[5], cells[7] = Bound(t, l.Field, least, e.Doubt), Bound(t, l.Field, greatest, e.Doubt)
+	if !l.BarsOnly {
+		cells[5], cells[7] = Bound(t, l.Field, least, e.Doubt), Bound(t, l.Field, greatest, e.Doubt)
+	}
 	cells[6] = Ink(t.Faint, strings.Repeat(theme.Dotted, from)).Add(t.Column(l.Column), strings.Repeat(theme.Range, to-from+1)).
 		Add(t.Faint, strings.Repeat(theme.Dotted, width-to-1))
 	return cells
+}
+
+// Bounds draws an extent's least and greatest value on a line of their own.
+func (l *ExtentList) Bounds(e *table.Extent) Line {
+	t := l.Theme
+	if e.Bounds == nil {
+		return Ink(t.Muted, "no bounds")
+	}
+	return Ink(t.Muted, "min ").Join(Bound(t, l.Field, analysis.Least(e), e.Doubt)).Add(t.Muted, "  max ").Join(Bound(t, l.Field, analysis.Greatest(e), e.Doubt))
 }
 
 // ExtentNotes explains the marks that an ExtentList puts on some extents.

@@ -7,7 +7,7 @@ import (
 )
 
 // RecordLayout sets the cells of a RecordRow.
-var RecordLayout = []Column{{Least: 16}, {Least: 16}, {Drop: 1}, {}}
+var RecordLayout = []Column{{Least: 16}, {Least: 27}, {Drop: 1}, {}}
 
 // RecordRow draws one line of an unfolded row. shape is what the file stores to place it.
 func RecordRow(t *theme.Theme, line *analysis.RecordLine, folded bool, shape string) []Line {

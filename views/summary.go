@@ -69,7 +69,7 @@ var ColumnHeadings = []string{"column", "type", "encodings", "size", "share", ""
 
 // ColumnLayout sets the cells of a ColumnList's row.
 var ColumnLayout = []Column{
-	{Least: 12}, {Least: 18}, {Least: 8, Drop: 1}, {Right: true}, {Right: true, Drop: 4}, {Drop: 2}, {Right: true, Drop: 3},
+	{Least: 18}, {Least: 18}, {Least: 8, Drop: 1}, {Right: true}, {Right: true, Drop: 4}, {Drop: 2}, {Right: true, Drop: 3},
 }
 
 // Headings draws words as the heads of columns.

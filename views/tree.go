@@ -18,7 +18,6 @@ func Tree(t *theme.Theme, rows []TreeRow, width int, focused bool) (lines []Line
 	if 2*(deepest-shallowest) > width/4 {
 		step = 1
 	}
-	const sizeWidth = 8
 	nameWidth := min(max(width*2/5, 16), 34)
 	for _, row := range rows {
 		n, marker := row.Node, " "
@@ -35,11 +34,15 @@ func Tree(t *theme.Theme, rows []TreeRow, width int, focused bool) (lines []Line
 			line = line.Add(t.Accent, " "+theme.Link)
 		}
 		size := Ink(t.Muted, n.Extent())
-		room := width - max(sizeWidth, size.Width()) - 1
+		room := width - size.Width() - Gutter
 		line = line.Space(Gutter).Pad(nameWidth)
 		gist := Ink(gistInk(t, n), n.Gist())
 		if over := line.Width() + gist.Width() - room; over > 0 {
 			line = line.TrimRight().Space(Gutter).Pad(line.Width() - over)
+		}
+		// A short value says more than its size does.
+		if n.Value != "" && line.Width()+gist.Width() > room && line.Width()+gist.Width() <= width {
+			room, size = width, Line{}
 		}
 		// A value may be cut anywhere, but half a word of a summary says nothing.
 		if short := gist.Shorten(room - line.Width()); n.Value != "" || n.Kind == layout.KindError || !cutMidWord(gist, short) {
