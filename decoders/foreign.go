@@ -24,9 +24,8 @@ var neighbours = []struct{ magic, name string }{
 	{"\x28\xb5\x2f\xfd", "a zstd stream"},
 	{"BZh", "a bzip2 stream"},
 	{"\xfd7zXZ\x00", "an xz stream"},
-	{"Obj\x01", "an Avro container"},
-	{"SEQ", "a Hadoop SequenceFile"},
-	{"RCF\x01", "a Hive RCFile"},
+	{"Obj\x00", "an Avro 1.2 container, from before the present layout"},
+	{"\xc3\x01", "a single Avro message, which has a fingerprint of its schema but not the schema"},
 }
 
 func foreign(head []byte) error {

@@ -6,8 +6,12 @@ import (
 	"fmt"
 	"strings"
 
+	"strata/decoders/avro"
+	"strata/decoders/hive"
 	"strata/decoders/orc"
 	"strata/decoders/parquet"
+	"strata/decoders/rcfile"
+	"strata/decoders/seqfile"
 	"strata/internal/source"
 	"strata/internal/table"
 )
@@ -16,22 +20,48 @@ type reader struct {
 	format *table.Format
 	// matches gets the file's tail, first with no head, as that saves a read.
 	matches func(head, tail []byte) bool
-	open    func(*source.Source) (table.File, error)
+	open    func(*source.Source, Options) (table.File, error)
 }
 
 var readers = []reader{
-	{&parquet.Format, parquet.HasMagic, parquet.Open},
-	{&orc.Format, orc.HasMagic, orc.Open},
+	{&parquet.Format, parquet.HasMagic, selfDescribing(parquet.Open)},
+	{&orc.Format, orc.HasMagic, selfDescribing(orc.Open)},
+	{&avro.Format, avro.HasMagic, func(src *source.Source, o Options) (table.File, error) { return avro.Open(src, o.ReaderSchema) }},
+	// An old RCFile starts like a SequenceFile, so it comes first.
+	{&rcfile.Format, rcfile.HasMagic, withSerDe(rcfile.Open)},
+	{&seqfile.Format, seqfile.HasMagic, withSerDe(seqfile.Open)},
+}
+
+func selfDescribing(open func(*source.Source) (table.File, error)) func(*source.Source, Options) (table.File, error) {
+	return func(src *source.Source, _ Options) (table.File, error) { return open(src) }
+}
+
+func withSerDe(open func(*source.Source, *hive.SerDe) (table.File, error)) func(*source.Source, Options) (table.File, error) {
+	return func(src *source.Source, o Options) (table.File, error) {
+		serde, err := hive.NewSerDe(o.Hive)
+		if err != nil {
+			return nil, err
+		}
+		return open(src, serde)
+	}
 }
 
 // Options are what a user can say about a file that its bytes do not.
 type Options struct {
 	// Format is the ID of a format, to skip recognition.
 	Format string
+	// Hive is for formats that do not carry their schema. The others ignore it.
+	Hive hive.Options
+	// ReaderSchema is an Avro schema to resolve an Avro file's rows against.
+	ReaderSchema []byte
 }
 
-// ErrUnknownFormat is wrapped by the error for an Options.Format that names no format.
-var ErrUnknownFormat = errors.New("unknown format")
+// IsMisuse reports whether an error of Open is about its options rather than the file.
+func IsMisuse(err error) bool {
+	return errors.Is(err, errMisuse) || errors.As(err, new(*hive.OptionError))
+}
+
+var errMisuse = errors.New("wrong option")
 
 // Formats lists the IDs of the formats.
 func Formats() (ids []string) {
@@ -46,10 +76,10 @@ func Open(src *source.Source, options Options) (table.File, error) {
 	if options.Format != "" {
 		for _, r := range readers {
 			if strings.EqualFold(r.format.ID, options.Format) {
-				return r.openUnlessEmpty(src)
+				return r.apply(src, options)
 			}
 		}
-		return nil, fmt.Errorf("%w %q; strata reads %s", ErrUnknownFormat, options.Format, strings.Join(Formats(), ", "))
+		return nil, fmt.Errorf("%w: no format is called %q; strata reads %s", errMisuse, options.Format, strings.Join(Formats(), ", "))
 	}
 	if src.Size() == 0 {
 		return newEmptyFile(src, &unknownFormat), nil
@@ -59,7 +89,7 @@ func Open(src *source.Source, options Options) (table.File, error) {
 		return nil, err
 	}
 	if r := recognise(nil, tail); r != nil {
-		return r.open(src)
+		return r.apply(src, options)
 	}
 	const headSize = 512
 	head, err := src.Bytes(0, min(headSize, src.Size()))
@@ -67,16 +97,19 @@ func Open(src *source.Source, options Options) (table.File, error) {
 		return nil, err
 	}
 	if r := recognise(head, tail); r != nil {
-		return r.open(src)
+		return r.apply(src, options)
 	}
 	return nil, foreign(head)
 }
 
-func (r *reader) openUnlessEmpty(src *source.Source) (table.File, error) {
+func (r *reader) apply(src *source.Source, options Options) (table.File, error) {
+	if options.ReaderSchema != nil && r.format != &avro.Format {
+		return nil, fmt.Errorf("%w: a reader's schema is for Avro, and this is %s", errMisuse, r.format.Name)
+	}
 	if src.Size() == 0 {
 		return newEmptyFile(src, r.format), nil
 	}
-	return r.open(src)
+	return r.open(src, options)
 }
 
 func recognise(head, tail []byte) *reader {

@@ -54,6 +54,9 @@ type Node struct {
 	Class Class
 	// Column is the column that the node stores or describes. Children inherit it.
 	Column *Column
+	// Role, if set, makes the node a step to the value that it lies in. Part says which value that is.
+	Role string
+	Part *Part
 
 	// Link finds the node that this one's value points at.
 	Link func() (*Node, error)
@@ -76,6 +79,9 @@ type Node struct {
 	// recent makes repeated descents cheap, while retaining just one chain of nodes.
 	recent atomic.Pointer[Node]
 }
+
+// Part identifies a value within its parent value: by its field's ID, and its index in a list or -1.
+type Part struct{ Field, Index int }
 
 // Column identifies a leaf column.
 type Column struct {

@@ -50,13 +50,14 @@ func (a Array) Holding(bit int64) (int, error) {
 
 // Named implements List.
 func (a Array) Named(name string) (int, error) {
-	if number, ok := numbered(name, ""); ok && number >= a.Number && number-a.Number < a.Length {
+	if number, ok := Numbered(name, ""); ok && number >= a.Number && number-a.Number < a.Length {
 		return number - a.Number, nil
 	}
 	return -1, nil
 }
 
-func numbered(name, prefix string) (int, bool) {
+// Numbered reads a name that is a prefix and a number.
+func Numbered(name, prefix string) (int, bool) {
 	digits, ok := strings.CutPrefix(name, prefix)
 	number, err := strconv.Atoi(digits)
 	return number, ok && err == nil && number >= 0 && strconv.Itoa(number) == digits
@@ -192,7 +193,7 @@ func (s *Sequence[S]) Holding(bit int64) (int, error) {
 
 // Named implements List.
 func (s *Sequence[S]) Named(name string) (int, error) {
-	number, isItem := numbered(name, s.Prefix)
+	number, isItem := Numbered(name, s.Prefix)
 	if !isItem && name != KindError && !strings.HasPrefix(name, "at_") {
 		return -1, nil
 	}

@@ -130,7 +130,7 @@ func (s *fileScreen) watch() tea.Cmd {
 	return s.after(2*time.Second, func(time.Time) tea.Msg {
 		changed := src.Changed()
 		return applyMsg(func() tea.Cmd {
-			if s.changed = changed; changed || s.Model.file != s {
+			if s.changed = changed; changed || s.file != s {
 				return nil
 			}
 			return s.watch()

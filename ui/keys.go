@@ -108,11 +108,12 @@ func (m *Model) hintLine(groups []keyGroup, width int) (line views.Line) {
 		}
 	}
 	draw := func(a action) views.Line {
-		return views.Line{}.Space(1).Add(m.theme.Accent, cmp.Or(a.hintKeys, keyGlyphs.Replace(a.Keys()[0]))).Add(m.theme.Muted, " "+a.hint+" ")
+		return views.Line{}.Space(1).Add(m.theme.Accent, cmp.Or(a.hintKeys, keyGlyphs.Replace(a.Keys()[0]))).Add(m.theme.Muted, " "+a.hint).Space(1)
 	}
+	width++ // the last hint needs no space after it
 	shown := make([]views.Line, len(hinted))
 	take := func(i int, a action, vital bool) {
-		if hint := draw(a); a.vital == vital && hint.Width() <= width+1 {
+		if hint := draw(a); a.vital == vital && hint.Width() <= width {
 			shown[i], width = hint, width-hint.Width()
 		}
 	}

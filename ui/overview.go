@@ -178,7 +178,7 @@ func (o *overviewTab) view() []views.Line {
 func (o *overviewTab) table(width, height int) []views.Line {
 	t := o.theme
 	columns := views.ColumnList{Theme: t, Format: o.File.Format(), Columns: o.columns, Size: o.Source.Size(), Width: width}
-	rows := [][]views.Line{views.Headings(t, views.ColumnHeadings...)}
+	rows := [][]views.Line{columns.Headings()}
 	if heading := min(o.sortBy, len(sortings)-1); heading >= 0 {
 		rows[0][heading] = views.Ink(t.Strong, views.ColumnHeadings[heading]+map[bool]string{false: theme.Below, true: theme.Above}[o.reversed])
 	}

@@ -47,5 +47,5 @@ func Known(t *theme.Theme, count int64) Line {
 // MayCut reports whether a field's values may be cut short. Part of a number or a date would pass for another one.
 func MayCut(field *table.Field) bool {
 	shown := field.Shown()
-	return shown.Kind == table.String || shown.Kind == table.Binary || shown.Nested()
+	return shown.Kind == table.String || shown.Kind == table.Binary || shown.Kind == table.JSON || shown.Nested()
 }

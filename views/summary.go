@@ -80,11 +80,26 @@ func Headings(t *theme.Theme, words ...string) (cells []Line) {
 	return cells
 }
 
+// Headings heads the cells that any row has.
+func (l *ColumnList) Headings() []Line {
+	cells := Headings(l.Theme, ColumnHeadings...)
+	if len(l.Columns) > 0 && l.Columns[0].Stored < 0 {
+		clear(cells[3:])
+		if cells[2] = (Line{}); l.Columns[0].Field.Stored != "" {
+			cells[2] = Ink(l.Theme.Muted, "stored as")
+		}
+	} else if !slices.ContainsFunc(l.Columns, func(c table.ColumnSummary) bool { return c.Encodings != nil }) {
+		cells[2], cells[6] = Line{}, Line{}
+	}
+	return cells
+}
+
 // Row describes one column. Its bar is to the scale of the largest. A size of -1 is still unknown.
 func (l *ColumnList) Row(number int) []Line {
 	t, c := l.Theme, &l.Columns[number]
 	cells := []Line{Ink(t.Column(number), c.Path), Ink(t.Text, c.Field.TypeName()), {}, {}, {}, {}, {}}
 	if c.Stored < 0 {
+		cells[2] = Ink(t.Muted, c.Field.Stored)
 		return cells
 	}
 	if l.largest == 0 {
@@ -97,6 +112,9 @@ func (l *ColumnList) Row(number int) []Line {
 	cells[2] = Ink(t.Muted, Encodings(l.Format, c.Encodings, l.Width > 0 && l.Width < 120))
 	cells[3], cells[4] = Ink(t.Text, text.Size(c.Stored)), Ink(t.Text, text.Percent(c.Stored, l.Size))
 	cells[5], cells[6] = Ink(t.Column(number), theme.Bar(float64(c.Stored)/float64(l.largest), barWidth)), Nulls(t, c.Nulls, c.Values)
+	if c.Values < 0 {
+		cells[6] = Line{}
+	}
 	return cells
 }
 

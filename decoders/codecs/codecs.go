@@ -3,6 +3,7 @@ package codecs
 
 import (
 	"bytes"
+	"compress/bzip2"
 	"errors"
 	"fmt"
 	"io"
@@ -14,18 +15,20 @@ import (
 	"github.com/golang/snappy"
 	"github.com/klauspost/compress/flate"
 	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zlib"
 	"github.com/klauspost/compress/zstd"
 	"github.com/pierrec/lz4/v4"
+	"github.com/ulikunitz/xz"
 )
 
-// MaxBlock is the largest decoded block. Formats store such sizes as signed 32-bit numbers.
-const MaxBlock = 1<<31 - 1
+// MaxBlock is the limit for a block whose decoded size is not declared.
+const MaxBlock = 1 << 30
 
 // Codec decodes src into dst's memory, which it may outgrow, and fails past limit bytes.
 // A limit is only a claim, so no codec allocates much more than src could really yield.
 type Codec func(dst, src []byte, limit int) ([]byte, error)
 
-var errTooLong = errors.New("it yields more bytes than declared")
+var errTooLong = errors.New("it yields more bytes than declared, or than the limit of 1 GiB")
 
 // Exactly decodes a block whose decoded size is declared.
 func (c Codec) Exactly(dst, src []byte, size int) ([]byte, error) {
@@ -75,7 +78,7 @@ func LZO(dst, src []byte, limit int) ([]byte, error) {
 
 // LZ4Frame decodes the framing of the lz4 tool.
 func LZ4Frame(dst, src []byte, limit int) ([]byte, error) {
-	return drain(dst, lz4.NewReader(bytes.NewReader(src)), limit)
+	return drain(dst, src, lz4.NewReader(bytes.NewReader(src)), limit)
 }
 
 var gzipReaders = sync.Pool{New: func() any { return new(gzip.Reader) }}
@@ -87,12 +90,12 @@ func Gzip(dst, src []byte, limit int) ([]byte, error) {
 	if err := reader.Reset(bytes.NewReader(src)); err != nil {
 		return nil, err
 	}
-	return drain(dst, reader, limit)
+	return drain(dst, src, reader, limit)
 }
 
 // Brotli decodes a Brotli stream.
 func Brotli(dst, src []byte, limit int) ([]byte, error) {
-	return drain(dst, brotli.NewReader(bytes.NewReader(src)), limit)
+	return drain(dst, src, brotli.NewReader(bytes.NewReader(src)), limit)
 }
 
 var zstdDecoder = sync.OnceValues(func() (*zstd.Decoder, error) {
@@ -107,7 +110,11 @@ func Zstd(dst, src []byte, limit int) ([]byte, error) {
 	}
 	// The decoder takes its fast path only with this much room to spare.
 	const slack = 64
-	for room := min(limit, max(trustedSize, 16*len(src))); ; room = min(limit, 4*room) {
+	room := firstRoom(dst, src, limit)
+	if size, stated := ZstdSize(src); stated && size >= 0 && size <= trustedSize {
+		room = min(limit, int(size)+1)
+	}
+	for ; ; room = min(limit, 4*room) {
 		dst = sized(dst, room+slack)
 		out, err := decoder.DecodeAll(src, dst[:0])
 		switch tooSmall := errors.Is(err, zstd.ErrDecoderSizeExceeded); {
@@ -123,10 +130,15 @@ func Zstd(dst, src []byte, limit int) ([]byte, error) {
 // trustedSize is how much is allocated on a claim alone. Beyond it, buffers grow as bytes arrive.
 const trustedSize = 16 << 20
 
-func drain(dst []byte, reader io.Reader, limit int) ([]byte, error) {
-	out := bytes.NewBuffer(sized(dst, min(limit, trustedSize)+bytes.MinRead)[:0])
+func firstRoom(dst, src []byte, limit int) int {
+	return min(limit, max(cap(dst)-bytes.MinRead, 8*len(src), 1024))
+}
+
+// drain also returns what it got before an error.
+func drain(dst, src []byte, reader io.Reader, limit int) ([]byte, error) {
+	out := bytes.NewBuffer(sized(dst, firstRoom(dst, src, limit)+bytes.MinRead)[:0])
 	if _, err := out.ReadFrom(io.LimitReader(reader, int64(limit)+1)); err != nil {
-		return nil, err
+		return out.Bytes(), err
 	}
 	if out.Len() > limit {
 		return nil, errTooLong
@@ -143,7 +155,7 @@ func Deflate(dst, src []byte, limit int) ([]byte, error) {
 	if err := reader.(flate.Resetter).Reset(bytes.NewReader(src), nil); err != nil {
 		return nil, err
 	}
-	return drain(dst, reader, limit)
+	return drain(dst, src, reader, limit)
 }
 
 // SizePrefix is how much of a block SnappySize and ZstdSize need.
@@ -160,4 +172,35 @@ func ZstdSize(prefix []byte) (size int64, stated bool) {
 	var header zstd.Header
 	err := header.Decode(prefix)
 	return int64(header.FrameContentSize), err == nil && header.HasFCS
+}
+
+var zlibReaders sync.Pool
+
+// Zlib decodes a deflate stream with its header and Adler-32.
+func Zlib(dst, src []byte, limit int) (out []byte, err error) {
+	reader, pooled := zlibReaders.Get().(io.ReadCloser)
+	if pooled {
+		err = reader.(zlib.Resetter).Reset(bytes.NewReader(src), nil)
+	} else {
+		reader, err = zlib.NewReader(bytes.NewReader(src))
+	}
+	if err != nil {
+		return nil, err
+	}
+	defer zlibReaders.Put(reader)
+	return drain(dst, src, reader, limit)
+}
+
+// Bzip2 decodes one or more bzip2 streams.
+func Bzip2(dst, src []byte, limit int) ([]byte, error) {
+	return drain(dst, src, bzip2.NewReader(bytes.NewReader(src)), limit)
+}
+
+// XZ decodes an xz stream.
+func XZ(dst, src []byte, limit int) ([]byte, error) {
+	reader, err := xz.NewReader(bytes.NewReader(src))
+	if err != nil {
+		return nil, err
+	}
+	return drain(dst, src, reader, limit)
 }

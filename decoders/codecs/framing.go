@@ -8,38 +8,55 @@ import (
 
 var errFraming = errors.New("its block framing does not add up")
 
-// HadoopBlocks wraps a bare codec in Hadoop's framing. A block is its plain size, then chunks
-// until they yield that much; a chunk is its stored size and a bare block. Sizes are 32-bit big-endian.
-func HadoopBlocks(bare Codec) Codec {
-	return func(dst, src []byte, limit int) ([]byte, error) {
-		size := func(most int) (int, bool) {
-			if len(src) < 4 {
-				return 0, false
-			}
-			n := int(binary.BigEndian.Uint32(src))
-			src = src[4:]
-			return n, n <= most
+// HadoopChunk is one bare block within Hadoop's framing. A block is its plain size, then chunks until
+// they yield that much; a chunk is its stored size and a bare block. Sizes are 32-bit big-endian.
+type HadoopChunk struct {
+	// Plain is the position of the block's plain size if this is its first chunk, and otherwise -1.
+	Plain int
+	// Body and End are the positions of the bare block. They are equal for a block of no chunks.
+	Body, End int
+}
+
+// WalkHadoopBlocks decodes Hadoop's framing around a bare codec. see, if not nil, is shown each chunk.
+func WalkHadoopBlocks(bare Codec, dst, src []byte, limit int, see func(HadoopChunk)) ([]byte, error) {
+	at := 0
+	size := func(most int) (int, bool) {
+		if at += 4; at > len(src) {
+			return 0, false
 		}
-		dst = slices.Grow(dst[:0], min(limit, trustedSize))
-		for len(src) > 0 {
-			plain, ok := size(limit - len(dst))
-			if !ok {
-				return nil, errFraming
-			}
-			for end := len(dst) + plain; len(dst) < end; {
-				stored, ok := size(len(src) - 4)
+		n := int(binary.BigEndian.Uint32(src[at-4:]))
+		return n, n <= most
+	}
+	for dst = dst[:0]; at < len(src); {
+		chunk := HadoopChunk{Plain: at, Body: at + 4, End: at + 4}
+		plain, ok := size(limit - len(dst))
+		if !ok {
+			return nil, errFraming
+		}
+		dst = slices.Grow(dst, min(plain, bestByteRatio*len(src), trustedSize))
+		for end := len(dst) + plain; len(dst) < end || chunk.Plain >= 0; chunk.Plain = -1 {
+			if plain > 0 {
+				stored, ok := size(len(src) - at - 4)
 				if !ok {
 					return nil, errFraming
 				}
-				chunk, err := bare(dst[len(dst):], src[:stored], end-len(dst))
+				decoded, err := bare(dst[len(dst):], src[at:at+stored], end-len(dst))
 				if err != nil {
 					return nil, err
 				}
-				dst, src = append(dst, chunk...), src[stored:]
+				dst, chunk.Body, chunk.End, at = append(dst, decoded...), at, at+stored, at+stored
+			}
+			if see != nil {
+				see(chunk)
 			}
 		}
-		return dst, nil
 	}
+	return dst, nil
+}
+
+// HadoopBlocks wraps a bare codec in Hadoop's framing.
+func HadoopBlocks(bare Codec) Codec {
+	return func(dst, src []byte, limit int) ([]byte, error) { return WalkHadoopBlocks(bare, dst, src, limit, nil) }
 }
 
 // FirstOf serves a codec name that writers have used for several framings. It takes the first that

@@ -30,8 +30,11 @@ const (
 	DeltaRun                    // 11 width:5 count-1:9, varint base, zigzag first step, packed magnitudes of the other steps
 )
 
-// MaxRunLength and MaxRunSize bound the values and the bytes of any run.
-const MaxRunLength, MaxRunSize = 512, 4 + 20 + 512*8 + 31*8
+// The most values, and bytes, that any run has.
+const (
+	MaxRunLength = 512
+	MaxRunSize   = 4 + 20 + 512*8 + 31*8
+)
 
 // Run says where the parts of a run lie, counted from its first byte.
 type Run struct {

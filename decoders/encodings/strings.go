@@ -104,3 +104,11 @@ func (s *Strings) AddSized(src []byte, lengths []int64) (int, error) {
 	}
 	return at, s.Store(src[:at])
 }
+
+// All returns every string.
+func (s *Strings) All() (all [][]byte) {
+	for i := range s.Refs {
+		all = append(all, s.At(i))
+	}
+	return all
+}

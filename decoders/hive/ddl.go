@@ -1,4 +1,4 @@
-// Package hive speaks Hive's dialect of SQL types.
+// Package hive speaks Hive's DDL, and reads rows as its SerDes write them.
 package hive
 
 import (

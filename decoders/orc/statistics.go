@@ -68,14 +68,14 @@ func (s *statistics) readBounds(ft *footer, c *column, parts [7]protobuf.Field) 
 	v := &s.bounds
 	for side := range 2 {
 		f := parts[1+side]
-		switch kind := c.field.Kind; {
-		case kind == table.Bool:
+		switch c.field.Kind {
+		case table.Bool:
 			if trues := new(protobuf.Reader).Ints(nil, parts[1]); parts[1].Number != 0 && len(trues) == 1 && s.values > 0 {
 				v.Ints = append(v.Ints, [2]int64{trues[0] / s.values & 1, min(trues[0], 1) & 1}[side])
 				v.Len++
 			}
 			continue
-		case kind == table.Timestamp:
+		case table.Timestamp:
 			if f = parts[3+side]; f.Number != 0 {
 				nanos := [2]int64{0, 999_999}[side]
 				if part := parts[5+side]; part.Uint > 0 && part.Uint <= 1e6 {
@@ -83,18 +83,18 @@ func (s *statistics) readBounds(ft *footer, c *column, parts [7]protobuf.Field) 
 				}
 				ft.appendMillis(v, f.Signed(), nanos)
 			}
-		case kind == table.String:
+		case table.String:
 			if s.totalLength = parts[3].Signed(); f.Number == 0 {
 				f = parts[4+side]
 			}
 			v.Bytes.Add(f.Bytes)
-		case kind == table.Float:
+		case table.Float:
 			v.Floats, s.sumIsNaN = append(v.Floats, math.Float64frombits(f.Uint)), math.IsNaN(math.Float64frombits(parts[3].Uint))
-		case kind == table.Decimal:
+		case table.Decimal:
 			if !c.appendDecimalText(v, string(f.Bytes)) {
 				continue
 			}
-		case kind == table.Date:
+		case table.Date:
 			v.Ints = append(v.Ints, f.Signed())
 			ft.convertInts(c, v.Ints[side:])
 		default:

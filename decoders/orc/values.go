@@ -122,20 +122,13 @@ func (c *column) appendDecimal(v *table.Vector, varint []byte, scale int64) erro
 }
 
 func (c *column) appendBigDecimal(v *table.Vector, n *big.Int, scale int64) {
-	ten := big.NewInt(10)
-	power := func(exponent int64) *big.Int { return new(big.Int).Exp(ten, big.NewInt(exponent), nil) }
-	switch shift := c.scale - scale; {
-	case c.field.OwnScale:
-		for ; scale > 0 && new(big.Int).Rem(n, ten).Sign() == 0; scale-- {
+	if c.field.OwnScale {
+		for ten := big.NewInt(10); scale > 0 && new(big.Int).Rem(n, ten).Sign() == 0; scale-- {
 			n.Quo(n, ten)
 		}
 		v.Scales = append(v.Scales, int32(scale))
-	case shift > 0:
-		n.Mul(n, power(shift))
-	case shift < 0:
-		// More digits than the type has: Java's reader rounds half away from zero.
-		half := new(big.Int).Mul(power(-shift-1), big.NewInt(5*int64(n.Sign())))
-		n.Quo(n.Add(n, half), power(-shift))
+	} else {
+		table.Rescale(n, int(scale), int(c.scale))
 	}
 	v.AppendDecimal(n)
 }

@@ -104,12 +104,7 @@ func (l *leaf) convert(v *table.Vector, from int) {
 		}
 	case l.rebase != nil:
 		for i := from; i < len(v.Ints); i++ {
-			if field.Kind == table.Date {
-				v.Ints[i] = table.RebaseDays(v.Ints[i])
-			} else {
-				seconds, _ := field.Unit.Split(v.Ints[i])
-				v.Ints[i] += (l.rebase(seconds) - seconds) * int64(field.Unit)
-			}
+			v.Ints[i] = field.Rebase(v.Ints[i], l.rebase)
 		}
 	}
 }

@@ -143,7 +143,8 @@ func (r *Reader) Int(t Type) int64 {
 
 // Size reads a count or length that must fit 31 bits.
 func (r *Reader) Size(t Type) int {
-	at, n := r.At, r.Int(t)
+	at := r.At
+	n := r.Int(t)
 	if n < 0 || n > math.MaxInt32 {
 		r.At = at
 		r.Fail(fmt.Errorf("a size or count is %d", n))

@@ -42,7 +42,7 @@ func (e *exporter) quoteColumns(cells []encodings.Strings) {
 	}
 	for i := range cells {
 		field := e.fields[i].Shown()
-		isText := field.Kind == table.String || field.Kind == table.Binary || field.Kind == table.Interval || field.Nested()
+		isText := field.Kind == table.String || field.Kind == table.Binary || field.Kind == table.Interval || field.Kind == table.JSON || field.Nested()
 		// A row of one null would be a blank line, which readers drop.
 		alone := len(cells) == 1
 		if !alone && e.Format != Excel && (!isText || !e.Printable && allPlain(&cells[i])) {

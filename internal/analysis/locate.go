@@ -45,7 +45,7 @@ func Locate(ctx context.Context, file table.File, row int64, path []table.Part) 
 		return nil, err
 	}
 	if found.Value == "" {
-		summary, err := file.Summary()
+		summary, err := Counted(ctx, file)
 		if err != nil {
 			return nil, err
 		}

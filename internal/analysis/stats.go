@@ -123,3 +123,13 @@ func Axis(field *table.Field, extents []table.Extent) func(table.Value) float64 
 		return min(float64(rank)/float64(max(len(ranks)-1, 1)), 1)
 	}
 }
+
+// Counted is a file's summary with its rows counted, by a scan if it does not store them. After
+// damage it returns the summary of the rows before it, with the error.
+func Counted(ctx context.Context, file table.File) (*table.Summary, error) {
+	summary, err := file.Summary()
+	if uncounted, ok := file.(table.Uncounted); ok && err == nil && summary.Rows < 0 {
+		return uncounted.Count(ctx, func(int64, int64) {})
+	}
+	return summary, err
+}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
@@ -35,11 +36,15 @@ Checksums are verified. At damage, it stops after the last sound row and names t
 	format := choiceFlag(cmd, "format", "excel is CSV for spreadsheets (default: table on a terminal, else jsonl)", "jsonl", "csv", "excel", "table")
 	cmd.Flags().Lookup("format").DefValue = ""
 	binary := choiceFlag(cmd, "binary", "how to spell bytes that are not text", "base64", "hex", "text")
+	cmd.Flags().Func("reader-schema", "show an Avro file's rows as a reader with the schema in this `file` would see them", func(path string) (err error) {
+		a.options.ReaderSchema, err = os.ReadFile(path)
+		return err
+	})
 	cmd.RunE = a.withFile(func(cmd *cobra.Command, file table.File, _ []string) error {
 		if a.json && format.String() != "jsonl" {
 			return usagef("--json and --format %s ask for different things", format)
 		}
-		request, err := rowRequest(file, columns, skip.n, limit.n, tail.n)
+		request, err := rowRequest(cmd.Context(), file, columns, skip.n, limit.n, tail.n)
 		if err != nil {
 			return err
 		}
@@ -65,7 +70,7 @@ func sayCaveats(fields []*table.Field) {
 	}
 }
 
-func rowRequest(file table.File, columns []string, skip, limit, tail int64) (table.Request, error) {
+func rowRequest(ctx context.Context, file table.File, columns []string, skip, limit, tail int64) (table.Request, error) {
 	request := table.Request{First: max(skip, 0), Count: limit}
 	schema, err := file.Schema()
 	if err != nil {
@@ -80,7 +85,7 @@ func rowRequest(file table.File, columns []string, skip, limit, tail int64) (tab
 	if skip >= 0 {
 		return request, usageError{errors.New("--skip and --tail both say where to start; give one")}
 	}
-	summary, err := file.Summary()
+	summary, err := analysis.Counted(ctx, file)
 	if err == nil {
 		request.First = max(summary.Rows-tail, 0)
 	}

@@ -64,3 +64,20 @@ func (c *count) Set(word string) (err error) {
 	c.n, err = text.ParseNumber(word)
 	return err
 }
+
+// optionalText is a flag for which the empty string differs from not being given.
+type optionalText struct{ text **string }
+
+func (o optionalText) Type() string { return "text" }
+
+func (o optionalText) String() string {
+	if *o.text == nil {
+		return ""
+	}
+	return **o.text
+}
+
+func (o optionalText) Set(text string) error {
+	*o.text = &text
+	return nil
+}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"strata/internal/analysis"
 	"strata/internal/table"
 	"strata/internal/text"
 	"strata/layout"
@@ -15,7 +16,7 @@ import (
 )
 
 func (a *app) metaCommand() *cobra.Command {
-	var full bool
+	var full, count bool
 	cmd := &cobra.Command{
 		Use:   "meta FILE",
 		Short: "Sum a file up on one screen",
@@ -24,10 +25,19 @@ func (a *app) metaCommand() *cobra.Command {
   strata meta orders.parquet --full      every column, and the writer's metadata laid out
   strata meta orders.parquet --json | jq .rows`,
 		Args: takesFile(0),
-		RunE: a.withFile(func(_ *cobra.Command, file table.File, _ []string) error { return a.meta(file, full) }),
+		RunE: a.withFile(func(cmd *cobra.Command, file table.File, _ []string) error {
+			if !count {
+				return a.meta(file, full)
+			}
+			summary, err := analysis.Counted(cmd.Context(), file)
+			if summary == nil {
+				return err
+			}
+			return cmp.Or(a.printSummary(file, summary, full), err)
+		}),
 	}
 	cmd.Flags().BoolVar(&full, "full", false, "list every column, and lay out the key-value metadata")
-	cmd.Flags().Bool("count", false, "scan for the number of rows, if the file does not store it")
+	cmd.Flags().BoolVar(&count, "count", false, "scan for the number of rows, if the file does not store it")
 	return cmd
 }
 
@@ -36,6 +46,10 @@ func (a *app) meta(file table.File, full bool) error {
 	if err != nil {
 		return err
 	}
+	return a.printSummary(file, summary, full)
+}
+
+func (a *app) printSummary(file table.File, summary *table.Summary, full bool) error {
 	if a.json {
 		return a.out.text(a.metaJSON(file.Format(), summary))
 	}
@@ -44,6 +58,10 @@ func (a *app) meta(file table.File, full bool) error {
 	lines := append(title.Wrap(width), views.Line{})
 	lines = append(lines, views.Facts(t, views.FileFacts(file.Format(), summary, a.source.Size()), width)...)
 
+	if summary.Rows < 0 {
+		lines = append(lines, views.Ink(t.Muted, "The file does not store its number of rows: --count scans for it.").Wrap(width)...)
+	}
+
 	const mostColumns = 24
 	columns := summary.Columns
 	if !full && len(columns) > mostColumns {
@@ -51,7 +69,7 @@ func (a *app) meta(file table.File, full bool) error {
 	}
 	if len(columns) > 0 {
 		list := views.ColumnList{Theme: t, Format: file.Format(), Columns: summary.Columns, Size: a.source.Size(), Width: width}
-		rows := [][]views.Line{views.Headings(t, views.ColumnHeadings...)}
+		rows := [][]views.Line{list.Headings()}
 		for i := range columns {
 			rows = append(rows, list.Row(i))
 		}

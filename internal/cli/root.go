@@ -59,6 +59,12 @@ func Main(args []string) int {
 	flags.BoolVar(&a.json, "json", false, "print JSON instead of text")
 	flags.BoolVar(&a.io, "io", false, "end by saying on standard error how much was read")
 	flags.StringVar(&a.options.Format, "input-format", "", "read the file as this `format`: "+strings.Join(decoders.Formats(), ", "))
+	hive := &a.options.Hive
+	flags.StringVar(&hive.Schema, "schema", "", "Hive `columns` such as 'id int, tags array<string>', or @FILE with a CREATE TABLE, for a file that has no schema")
+	flags.StringVar(&hive.SerDe, "serde", "", "how Hive wrote the values: `text|lazybinary`")
+	flags.StringVar(&hive.Delimiter, "delimiter", "", "the `byte` between the fields of Hive's text, such as '|' or '\\t' (default \\001)")
+	flags.StringVar(&hive.Escape, "escape", "", "the `byte` of ESCAPED BY")
+	flags.Var(optionalText{&hive.Null}, "null", "the text that stands for null (default \\N)")
 	root.AddCommand(a.metaCommand(), a.schemaCommand(), a.treeCommand(), a.hexCommand(), a.catCommand(), a.locateCommand(), a.statsCommand())
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w (see %s --help)", err, cmd.CommandPath())
@@ -135,6 +141,6 @@ func (a *app) withFile(run func(cmd *cobra.Command, file table.File, args []stri
 }
 
 func isCallers(err error) bool {
-	return source.Transient(err) || errors.Is(err, decoders.ErrUnknownFormat) || errors.As(err, new(usageError)) ||
+	return source.Transient(err) || decoders.IsMisuse(err) || errors.As(err, new(usageError)) ||
 		errors.As(err, new(analysis.OutOfRange)) || errors.As(err, new(*layout.NoSuchNode)) || errors.As(err, new(*table.UnknownColumn))
 }

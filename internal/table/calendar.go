@@ -111,3 +111,12 @@ func RebaseSeconds(seconds int64) int64 {
 	days, rest := FloorDiv(seconds, secondsPerDay)
 	return RebaseDays(days)*secondsPerDay + rest
 }
+
+// Rebase applies a function of seconds since 1970 to a value of a Date or Timestamp field.
+func (f *Field) Rebase(value int64, rebase func(int64) int64) int64 {
+	if f.Kind == Date {
+		return RebaseDays(value)
+	}
+	seconds, _ := f.Unit.Split(value)
+	return value + (rebase(seconds)-seconds)*int64(f.Unit)
+}

@@ -81,8 +81,8 @@ func (f *Field) exact(v Value) *big.Rat {
 	} else {
 		number.SetInt(BigInt(v.Bytes.At(v.At)))
 	}
-	scale := int64(f.scaleOf(v))
-	power := new(big.Rat).SetInt(new(big.Int).Exp(big.NewInt(10), big.NewInt(max(scale, -scale)), nil))
+	scale := f.scaleOf(v)
+	power := new(big.Rat).SetInt(PowerOfTen(max(scale, -scale)))
 	if scale < 0 {
 		return number.Mul(number, power)
 	}
@@ -102,7 +102,7 @@ func (f *Field) Measure(v Value) float64 {
 	case f.Kind == Decimal && len(v.Ints) > 0:
 		return float64(v.Ints[v.At]) / math.Pow10(f.scaleOf(v))
 	case f.Kind == Decimal && len(v.Bytes.At(v.At)) <= 8:
-		small, _ := smallInt(v.Bytes.At(v.At))
+		small, _ := SmallInt(v.Bytes.At(v.At))
 		return float64(small) / math.Pow10(f.scaleOf(v))
 	case f.Kind == Decimal:
 		x, _ := f.exact(v).Float64()

@@ -1,6 +1,8 @@
 package table
 
 import (
+	"context"
+
 	"strata/layout"
 )
 
@@ -23,6 +25,24 @@ type File interface {
 	Locate(row int64, path []Part, limit int) (steps []layout.Step, truncated bool, err error)
 }
 
+// Uncounted is a File that does not store its number of rows, but can be entered at any marker.
+type Uncounted interface {
+	// Count scans the file and returns a fuller summary. After damage it returns one too, of the
+	// rows before it. report gets the rows and bytes counted so far, perhaps from another goroutine.
+	Count(ctx context.Context, report func(rows, bytes int64)) (*Summary, error)
+	// Split returns the rows that lie about an offset as a file of their own, without counting those before them.
+	Split(ctx context.Context, offset int64) (*Split, error)
+}
+
+// Split is the rows of a stretch of a file.
+type Split struct {
+	File
+	// Start and End are offsets.
+	Start, End, Rows int64
+	// FirstRow returns the number of its first row in the whole file, or -1 while counting has not come this far.
+	FirstRow func() int64
+}
+
 // Format describes a file format.
 type Format struct {
 	// ID is its name in JSON and flags, and Name the one for people.
@@ -35,7 +55,9 @@ type Format struct {
 	StoredAs string
 	// ByPosition is the Hive table property that matches columns by position, not by name.
 	ByPosition string
-	Glossary   layout.Glossary
+	// TakesSchema says that its files do not carry a schema, and can be given one.
+	TakesSchema bool
+	Glossary    layout.Glossary
 }
 
 // Summary is what a file's metadata says about it.
@@ -79,6 +101,8 @@ type Batch struct {
 	First int64
 	// Vector's children are the columns, and its Len counts the rows.
 	Vector
+	// Scratch is for the format to keep its buffers in, from one job of a worker to the next.
+	Scratch any
 }
 
 // Batches hands out a read as jobs, in row order.

@@ -5,7 +5,10 @@ package table
 import (
 	"fmt"
 	"iter"
+	"slices"
 	"strings"
+
+	"strata/layout"
 )
 
 // Kind is a logical type.
@@ -26,6 +29,7 @@ const (
 	Time                  // Ints, in Unit
 	Timestamp             // Ints in Unit since 1970, plus Nanos if there are any
 	Interval              // Bytes: months, days and milliseconds, each 32-bit little-endian
+	JSON                  // Bytes: a value of no fixed shape, already spelled
 	List                  // Ints: lengths. One child
 	Map                   // Ints: lengths. Two children
 	Struct                // a child for each field
@@ -75,6 +79,8 @@ type Field struct {
 	ID int
 	// Transparent makes a Struct of one field spell as that field alone.
 	Transparent bool
+	// Untagged makes a Union spell as the value of its branch alone.
+	Untagged bool
 }
 
 // TypeName names the type without its children.
@@ -112,7 +118,7 @@ func (f *Field) TypeName() string {
 
 var plainNames = [...]string{
 	Null: "null", Bool: "boolean", String: "string", Binary: "binary", UUID: "uuid", Date: "date",
-	Interval: "interval", List: "list", Map: "map", Struct: "struct", Union: "union",
+	Interval: "interval", JSON: "any", List: "list", Map: "map", Struct: "struct", Union: "union",
 }
 
 // Nested reports whether the field's values are made of other fields.
@@ -154,4 +160,27 @@ func (f *Field) PathTo(path string, child *Field) string {
 		return child.Name
 	}
 	return strings.Join([]string{path, child.Name}, ".")
+}
+
+// ChildIndex returns the position of the child with an ID, or -1.
+func (f *Field) ChildIndex(id int) int {
+	return slices.IndexFunc(f.Children, func(child *Field) bool { return child.ID == id })
+}
+
+// Number gives the field, and all below it, IDs that differ. It returns how the tree shows each, by ID.
+func (f *Field) Number() (columns []*layout.Column) {
+	leaves := 0
+	var visit func(field *Field, path string)
+	visit = func(field *Field, path string) {
+		field.ID, columns = len(columns), append(columns, &layout.Column{Number: leaves, Name: path})
+		if !field.Nested() {
+			leaves++
+		}
+		for _, child := range field.Children {
+			visit(child, field.PathTo(path, child))
+		}
+	}
+	visit(f, "")
+	columns[0] = nil
+	return columns
 }

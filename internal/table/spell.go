@@ -49,7 +49,7 @@ const nullText = "null"
 // NewSpeller makes a speller for a field.
 func NewSpeller(field *Field, style Style) *Speller {
 	s := &Speller{field: field, style: style}
-	if !field.Transparent {
+	if !field.Transparent && !field.Untagged {
 		style.Bare = false
 	}
 	for _, child := range field.Children {

@@ -86,6 +86,8 @@ func spellLeaves(cells *encodings.Strings, field *Field, style Style, v *Vector,
 			b, word := v.Bytes.At(i), binary.LittleEndian.Uint32
 			out = fmt.Appendf(out, `{"months":%d,"days":%d,"millis":%d}`, word(b), word(b[4:]), word(b[8:]))
 		})
+	case JSON:
+		each(func(i int) { out = append(out, v.Bytes.At(i)...) })
 	case String, Binary:
 		switch text := field.Kind == String || style.Binary == AsText; {
 		case text && quoted:

@@ -157,8 +157,12 @@ func (s *Speller) unions(tags []int64) {
 	}
 	for _, tag := range tags {
 		start, branch := len(s.cells.Data), &s.pieces[tag]
-		out := appendInt(append(s.cells.Data, `{"tag":`...), tag)
-		s.cells.Data = append(append(append(out, `,"value":`...), branch.At(0)...), '}')
+		if s.field.Untagged {
+			s.cells.Data = append(s.cells.Data, branch.At(0)...)
+		} else {
+			out := appendInt(append(s.cells.Data, `{"tag":`...), tag)
+			s.cells.Data = append(append(append(out, `,"value":`...), branch.At(0)...), '}')
+		}
 		s.cells.Close(start)
 		branch.Refs = branch.Refs[1:]
 	}

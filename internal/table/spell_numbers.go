@@ -59,7 +59,7 @@ var powersOfTen = [...]int64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8}
 
 // appendWideDecimal takes a big-endian two's complement number of any length.
 func appendWideDecimal(out, unscaled []byte, scale int) []byte {
-	if small, fits := smallInt(unscaled); fits {
+	if small, fits := SmallInt(unscaled); fits {
 		return appendDecimal(out, small, scale)
 	}
 	n := BigInt(unscaled)
@@ -69,8 +69,8 @@ func appendWideDecimal(out, unscaled []byte, scale int) []byte {
 	return appendScaled(out, n.Abs(n).Append(nil, 10), scale)
 }
 
-// smallInt is BigInt for a number that fits 64 bits.
-func smallInt(data []byte) (n int64, fits bool) {
+// SmallInt is BigInt for a number that fits 64 bits.
+func SmallInt(data []byte) (n int64, fits bool) {
 	if len(data) > 0 {
 		n = int64(int8(data[0])) >> 8
 	}
@@ -167,4 +167,19 @@ func shortestHalf(x float64) float64 {
 			}
 		}
 	}
+}
+
+// PowerOfTen returns a new big number.
+func PowerOfTen(exponent int) *big.Int {
+	return new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(exponent)), nil)
+}
+
+// Rescale changes an unscaled decimal from one scale to another. Like Java's readers, it rounds half away from zero.
+func Rescale(n *big.Int, from, to int) {
+	if to >= from {
+		n.Mul(n, PowerOfTen(to-from))
+		return
+	}
+	half := new(big.Int).Mul(PowerOfTen(from-to-1), big.NewInt(5*int64(n.Sign())))
+	n.Quo(n.Add(n, half), PowerOfTen(from-to))
 }

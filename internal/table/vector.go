@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"math"
 	"math/big"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -50,6 +51,44 @@ func (v *Vector) Reset() {
 	v.Present, v.Ints, v.Floats, v.Nanos, v.Indices = v.Present[:0], v.Ints[:0], v.Floats[:0], v.Nanos[:0], v.Indices[:0]
 	v.Scales = v.Scales[:0]
 	v.Bytes.Reset()
+}
+
+// Prepare empties the vector and all below it, and gives it the shape of a field.
+func (v *Vector) Prepare(field *Field) {
+	v.Reset()
+	for i, child := range field.Children {
+		v.Child(i).Prepare(child)
+	}
+}
+
+// AddSlot adds a slot, for readers that build a vector a value at a time. The value
+// is theirs to append.
+func (v *Vector) AddSlot() {
+	if v.Len++; len(v.Present) > 0 {
+		v.Present = append(v.Present, 1)
+	}
+}
+
+// AddNull adds a slot that is null.
+func (v *Vector) AddNull() {
+	if len(v.Present) == 0 {
+		v.Present, _ = encodings.Extend(v.Present, v.Len)
+		encodings.Fill(v.Present, 1)
+	}
+	v.Len, v.Present = v.Len+1, append(v.Present, 0)
+}
+
+// Project returns a view of a vector of a whole field, for a copy of that field that Narrow made.
+func (v *Vector) Project(whole, narrowed *Field) *Vector {
+	if len(narrowed.Children) == 0 || slices.Equal(whole.Children, narrowed.Children) {
+		return v
+	}
+	view := &Vector{Len: v.Len, Present: v.Present, Ints: v.Ints}
+	for _, child := range narrowed.Children {
+		at := whole.ChildIndex(child.ID)
+		view.Children = append(view.Children, v.Children[at].Project(whole.Children[at], child))
+	}
+	return view
 }
 
 // Child returns a child vector, making it on first use.

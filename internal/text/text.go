@@ -147,3 +147,12 @@ func EnumName[T ~int32 | ~int64 | ~uint64](names []string, value T) string {
 	}
 	return "UNKNOWN_" + strconv.FormatInt(int64(value), 10)
 }
+
+// SafeLines is Safe for text whose line feeds are its own.
+func SafeLines(s string) string {
+	lines := strings.Split(s, "\n")
+	for i, line := range lines {
+		lines[i] = Safe(line)
+	}
+	return strings.Join(lines, "\n")
+}

@@ -1,0 +1,144 @@
+package blocks
+
+import (
+	"cmp"
+	"context"
+
+	"strata/internal/source"
+	"strata/internal/table"
+)
+
+// seek returns a walker at or before the block that holds a row, and the rows still to skip from there.
+func (f *File) seek(row int64) (w *walker, skip int64, err error) {
+	number := f.first
+	// A row near a split's start is reached sooner by walking than by counting the whole split.
+	const near = 1024
+	for ; row >= near && number+1 < f.end; number++ {
+		t, err := f.tally(context.Background(), number)
+		if source.Transient(err) {
+			return nil, 0, err
+		}
+		if err != nil || t.rows > row {
+			break
+		}
+		if row -= t.rows; f.first == 0 {
+			first, _ := f.firstRow(number) // known, as every split before it has been counted
+			f.noteCounted(number+1, first+t.rows)
+		}
+	}
+	start, err := f.splitStart(number)
+	return f.newWalker(start), row, err
+}
+
+// A job takes whole blocks until it has this many rows or stored bytes.
+const jobRows, jobBytes = 4096, 256 << 10
+
+type batches struct {
+	*File
+	request table.Request
+	// columns has the position in the schema of each requested field.
+	columns []int
+	wanted  []bool
+
+	walker          *walker
+	limit           int64
+	row, skip, left int64
+	// failure is returned once the blocks before it have been handed out.
+	failure error
+}
+
+// piece is rows of a block.
+type piece struct {
+	Block
+	skip, take int
+}
+
+// Read implements table.File.
+func (f *File) Read(request table.Request) (_ table.Batches, err error) {
+	if err := cmp.Or(f.Err, f.Unreadable); err != nil {
+		return nil, err
+	}
+	schema := f.Header.Schema
+	b := &batches{File: f, request: request, wanted: make([]bool, len(schema.Children)), row: request.First, left: request.Count}
+	positions := map[int]int{}
+	for i, field := range schema.Children {
+		positions[field.ID] = i
+	}
+	for _, field := range request.Fields {
+		b.columns, b.wanted[positions[field.ID]] = append(b.columns, positions[field.ID]), true
+	}
+	if b.limit, err = f.splitStart(f.end); err == nil {
+		b.walker, b.skip, err = f.seek(request.First)
+	}
+	return b, err
+}
+
+func (b *batches) Next() (table.Job, error) {
+	var pieces []piece
+	first := b.row
+	for bytes := int64(0); b.failure == nil && b.left != 0 && b.walker.next < b.limit && b.row-first < jobRows && bytes < jobBytes; {
+		var p piece
+		if p.Block, b.failure = b.walker.step(); b.failure != nil {
+			break
+		}
+		p.skip = int(min(b.skip, int64(p.Rows)))
+		if p.take, b.skip = p.Rows-p.skip, b.skip-int64(p.skip); b.left > 0 {
+			p.take = int(min(int64(p.take), b.left))
+			b.left -= int64(p.take)
+		}
+		if p.take > 0 {
+			pieces, bytes, b.row = append(pieces, p), bytes+p.End-p.Offset, b.row+int64(p.take)
+		}
+	}
+	if pieces == nil {
+		return nil, b.failure
+	}
+	return func(batch *table.Batch) error { return b.decode(pieces, first, batch) }, nil
+}
+
+// worker is what a goroutine keeps between its jobs.
+type worker struct {
+	reader        Reader
+	window        source.Window
+	rows, skipped table.Vector
+}
+
+func (b *batches) decode(pieces []piece, first int64, batch *table.Batch) error {
+	w, ok := batch.Scratch.(*worker)
+	if !ok {
+		w = &worker{reader: b.Codec.NewReader(b.wanted), window: source.Window{Source: b.source}}
+		batch.Scratch = w
+	}
+	schema, end := b.Header.Schema, pieces[len(pieces)-1].End
+	fetch := bounded(b.source.Size(), func(offset, length int64) ([]byte, error) {
+		return w.window.Bytes(offset, length, min(end-offset-length, jobBytes))
+	})
+	w.rows.Prepare(schema)
+	batch.First, batch.Len = first, 0
+	for _, p := range pieces {
+		if err := w.decode(fetch, schema, p); err != nil {
+			return &table.RowFault{Row: first + int64(batch.Len), Err: b.fault(p.Offset, err)}
+		}
+		batch.Len += p.take
+	}
+	batch.Children = batch.Children[:0]
+	for i, column := range b.columns {
+		batch.Children = append(batch.Children, w.rows.Children[column].Project(schema.Children[column], b.request.Fields[i]))
+	}
+	return nil
+}
+
+func (w *worker) decode(fetch Fetcher, schema *table.Field, p piece) error {
+	err := w.reader.Open(fetch, p.Block)
+	for left := p.skip; left > 0 && err == nil; left -= jobRows {
+		w.skipped.Prepare(schema)
+		err = w.reader.Read(&w.skipped, min(left, jobRows))
+	}
+	if err == nil {
+		err = w.reader.Read(&w.rows, p.take)
+	}
+	if err == nil && p.skip+p.take == p.Rows {
+		err = w.reader.Finish()
+	}
+	return err
+}

@@ -1,0 +1,92 @@
+// Package hadoop holds what Hadoop's file formats share: its variable-length integers, its header
+// fields and its codecs.
+package hadoop
+
+import (
+	"encoding/binary"
+	"fmt"
+
+	"strata/decoders/encodings"
+	"strata/decoders/record"
+	"strata/layout"
+)
+
+// MaxVInt is the length of the longest VInt.
+const MaxVInt = 9
+
+// Cursor reads big-endian fields, and remembers its first error. After one it returns zeros.
+type Cursor struct {
+	Data []byte
+	At   int
+	Err  error
+}
+
+// Fail records an error, unless there is one already.
+func (c *Cursor) Fail(err error) {
+	if c.Err == nil {
+		c.Err = err
+	}
+	c.At = len(c.Data)
+}
+
+// Take returns the next n bytes.
+func (c *Cursor) Take(n int64) []byte {
+	if uint64(n) > uint64(len(c.Data)-c.At) {
+		if n < 0 {
+			c.Fail(fmt.Errorf("a length is %d", n))
+		}
+		c.Fail(encodings.ErrShort)
+		return nil
+	}
+	c.At += int(n)
+	return c.Data[c.At-int(n) : c.At]
+}
+
+// Int reads a signed integer of up to eight bytes.
+func (c *Cursor) Int(size int) (n int64) {
+	data := c.Take(int64(size))
+	if len(data) == 4 {
+		return int64(int32(binary.BigEndian.Uint32(data)))
+	}
+	for _, b := range data {
+		n = n<<8 | int64(b)
+	}
+	return n << (64 - 8*size) >> (64 - 8*size)
+}
+
+// VInt reads Hadoop's variable-length integer. A first byte of -112 or more is the value. From -113
+// to -120, one to eight bytes follow and hold it; from -121 to -128 they hold its complement.
+func (c *Cursor) VInt() (n int64) {
+	if c.At >= len(c.Data) {
+		c.Fail(encodings.ErrShort)
+		return 0
+	}
+	first := int64(int8(c.Data[c.At]))
+	if c.At++; first >= -112 {
+		return first
+	}
+	for _, b := range c.Take((-113-first)&7 + 1) {
+		n = n<<8 | int64(b)
+	}
+	if first < -120 {
+		return ^n
+	}
+	return n
+}
+
+// Text reads bytes after their VInt length.
+func (c *Cursor) Text() []byte { return c.Take(c.VInt()) }
+
+// DrawVInt draws a VInt, for a record.Note.
+func DrawVInt(f *layout.Figure, data []byte) {
+	if len(data) == 1 {
+		record.BigEndian(f, data)
+		return
+	}
+	n, follows := (&Cursor{Data: data}).VInt(), fmt.Sprint(len(data)-1, " more")
+	holds := fmt.Sprint(n)
+	if n < 0 {
+		follows, holds = follows+", negative", fmt.Sprintf("complement of %d", n)
+	}
+	f.Draw(layout.FieldStrip(data, layout.Field(8, follows), layout.Marked(8*len(data)-8, holds)))
+}
