@@ -25,6 +25,7 @@ import (
 type sample struct {
 	File, Expected, Check string
 	Rows, Every           int64
+	Args                  []string
 	folder                string
 }
 
@@ -59,7 +60,15 @@ func must[T any](value T, err error) T {
 func (s sample) bytes() []byte { return must(os.ReadFile(filepath.Join(s.folder, s.File))) }
 
 func (s sample) open(data []byte) (table.File, error) {
-	return decoders.Open(source.FromBytes(s.File, data), decoders.Options{})
+	var options decoders.Options
+	for pair := range slices.Chunk(s.Args, 2) {
+		if h := &options.Hive; pair[0] == "--null" {
+			h.Null = &pair[1]
+		} else {
+			*map[string]*string{"--schema": &h.Schema, "--serde": &h.SerDe, "--delimiter": &h.Delimiter, "--escape": &h.Escape}[pair[0]] = pair[1]
+		}
+	}
+	return decoders.Open(source.FromBytes(s.File, data), options)
 }
 
 func (s sample) expected() []string {

@@ -1,10 +1,11 @@
-"""Writes the orders samples beside this script. Needs pyarrow. The values are made up."""
+"""Writes the orders samples beside this script. Needs pyarrow and fastavro. The values are made up."""
 
 import datetime
 import decimal
 import random
 from pathlib import Path
 
+import fastavro
 import pyarrow as pa
 import pyarrow.orc
 import pyarrow.parquet as pq
@@ -64,6 +65,21 @@ def write_orc(table: pa.Table) -> None:
         row_index_stride=1000, dictionary_key_size_threshold=0.5, bloom_filter_columns=[4], bloom_filter_fpp=0.05)
 
 
+def write_avro(table: pa.Table) -> None:
+    item = {"type": "record", "name": "Item", "fields": [
+        {"name": "sku", "type": ["null", "string"]}, {"name": "quantity", "type": "int"}]}
+    types: dict[str, object] = {
+        "order_id": "long", "placed_at": {"type": "long", "logicalType": "timestamp-millis"},
+        "status": {"type": "enum", "name": "Status", "symbols": STATUSES}, "city": "string",
+        "price": {"type": "bytes", "logicalType": "decimal", "precision": 9, "scale": 2}, "weight_kg": "float",
+        "points": "int", "gift": "boolean", "tracking": "string", "note": ["null", "string"],
+        "items": ["null", {"type": "array", "items": item}],
+    }
+    schema = {"type": "record", "name": "Order", "fields": [{"name": name, "type": of} for name, of in types.items()]}
+    with (HERE / "orders.avro").open("wb") as out:
+        fastavro.writer(out, schema, table.to_pylist(), codec="deflate", sync_marker=bytes(range(0xA0, 0xB0)))
+
+
 def write_acid() -> None:
     """The columns of a Hive transactional table: five inserts, an update and two deletes."""
     operations = [0, 0, 0, 0, 0, 1, 2, 2]
@@ -77,4 +93,5 @@ def write_acid() -> None:
 if __name__ == "__main__":
     write_parquet(orders())
     write_orc(orders())
+    write_avro(orders().slice(0, 5000))
     write_acid()

@@ -127,13 +127,13 @@ func (b *browser) probe(e *entry, preview bool) tea.Cmd {
 	})
 }
 
-func probeFile(ctx context.Context, open func(string) (Document, error), path string, preview bool) *probe {
+func probeFile(ctx context.Context, open func(string, GivenSchema) (Document, error), path string, preview bool) *probe {
 	const sampleRows, sampleColumns = 12, 12
 	p := &probe{rows: -1, previewed: preview}
 	if info, err := os.Stat(path); err == nil {
 		p.size = info.Size()
 	}
-	document, err := open(path)
+	document, err := open(path, GivenSchema{})
 	if p.err = err; err != nil {
 		return p
 	}
@@ -169,7 +169,7 @@ func (b *browser) openSelected() tea.Cmd {
 		return b.enter(path, "")
 	}
 	b.probing.stop()
-	return b.openFile(path, nil)
+	return b.openFile(path, GivenSchema{}, nil)
 }
 
 func (b *browser) selectedName() string {

@@ -3,6 +3,7 @@ package ui
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -44,6 +45,8 @@ type columnDetail struct {
 	profile    *analysis.Profile
 	profileTop int
 }
+
+const profiledUnasked = 4 << 20
 
 // extentRow is a unit's chunk, or one of its pages.
 type extentRow struct{ unit, page int }
@@ -88,6 +91,10 @@ func (c *columnsTab) refresh() tea.Cmd {
 		d.chunks, d.failed, d.order = chunks, err, analysis.Order(c.field(), chunks)
 		if c.arrange(); len(chunks) == 1 {
 			return c.unfold()
+		}
+		// With no statistics to show, the values themselves are, where that costs next to nothing.
+		if errors.Is(err, errors.ErrUnsupported) && c.Source.Size() <= profiledUnasked && !c.partlyCounted() && c.current == c {
+			return c.openProfile()
 		}
 		return nil
 	})
@@ -188,7 +195,7 @@ func (c *columnsTab) keys() []keyGroup {
 		on("shift+tab [", "previous column", func() tea.Cmd { return c.open(c.number - 1) }),
 		on("right l", "unfold the "+pages, c.unfold).hinted(pages).when(onRow),
 		on("left h", "fold them", do(c.fold)).when(onRow),
-		on("p", "profile the real values: histogram, most frequent, distinct", c.openProfile).hinted("profile").when(c.detail != nil && d.profile == nil),
+		on("p", "profile the real values: histogram, most frequent, distinct", func() tea.Cmd { return c.onceCounted(c.openProfile) }).hinted("profile").when(c.detail != nil && d.profile == nil),
 		on("d", "browse the dictionary", c.openDictionary).hinted("dictionary").when(onRow),
 		on("enter", "see it in Layout", c.openInLayout).hinted("layout").when(onRow),
 		on("v", "see its rows in Data", func() tea.Cmd { return c.data.open(d.all[d.list.cursor].Rows.First, c.number) }).when(onRow),

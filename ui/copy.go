@@ -46,7 +46,7 @@ func (s *fileScreen) command(name string, args ...string) copyable {
 	} else if strings.HasPrefix(file, "-") {
 		file = "./" + file
 	}
-	words := slices.Concat([]string{"strata", name, file}, args, s.options.Flags)
+	words := slices.Concat([]string{"strata", name, file}, args, s.options.Flags, s.given.flags())
 	for i, word := range words {
 		words[i] = shellQuote(word)
 	}

@@ -14,6 +14,7 @@ import (
 	"strata/internal/analysis"
 	"strata/internal/table"
 	"strata/internal/text"
+	"strata/layout"
 	"strata/views"
 )
 
@@ -21,6 +22,8 @@ import (
 type dataTab struct {
 	*fileScreen
 	rows list
+	// split is the stretch of the file that rows moves in, while its rows have no numbers yet.
+	split *table.Split
 	// across moves over shown. Its top is the first unpinned column in view.
 	across list
 	// shown has the pinned fields, and then the others that are not hidden.
@@ -47,13 +50,6 @@ func (d *dataTab) tasks() []*task {
 	return []*task{&d.cells.loading}
 }
 
-func (d *dataTab) rowCount() int {
-	if d.summary == nil {
-		return 0
-	}
-	return int(d.summary.Rows)
-}
-
 func (d *dataTab) ready() bool { return d.rowCount() > 0 && len(d.shown) > 0 }
 
 func (d *dataTab) field() *table.Field { return d.schema.Children[d.shown[d.across.cursor]] }
@@ -76,9 +72,16 @@ func (d *dataTab) showAll() {
 
 // open shows a row, and the field that holds a leaf column unless that is -1.
 func (d *dataTab) open(row int64, leaf int) tea.Cmd {
-	d.closeRecord()
-	d.rows, d.wanted = list{int(row), int(row) - d.gridRows()/2}, leaf
-	return d.show(d)
+	open := func() tea.Cmd {
+		d.closeRecord()
+		d.enter(nil)
+		d.rows, d.wanted = list{int(row), int(row) - d.gridRows()/2}, leaf
+		return d.show(d)
+	}
+	if row >= int64(d.numberedRows()) {
+		return d.onceCounted(open)
+	}
+	return open()
 }
 
 func (d *dataTab) refresh() tea.Cmd {
@@ -98,6 +101,7 @@ func (d *dataTab) refresh() tea.Cmd {
 	if !d.ready() {
 		return nil
 	}
+	d.settle()
 	d.across.move(0, len(d.shown))
 	if d.record != nil {
 		return d.record.refresh()
@@ -106,6 +110,12 @@ func (d *dataTab) refresh() tea.Cmd {
 }
 
 func (d *dataTab) moving(down, right int) tea.Cmd {
+	if cmd, handled := d.moveBeyond(down); handled {
+		return cmd
+	}
+	if right == -toTheEnd {
+		d.across.top = 0 // the cursor may land on a pinned column, which is always in view
+	}
 	d.rows.move(down, d.rowCount())
 	d.across.move(right, len(d.shown))
 	return d.refresh()
@@ -128,7 +138,7 @@ func (d *dataTab) keys() []keyGroup {
 		on("p", "pin or unpin the column", d.togglePin).hinted("pin"),
 		on("x", "hide the column", d.hide).hinted("hide"),
 		on("X", "show all columns again", func() tea.Cmd { d.showAll(); return d.refresh() }).hinted("show all").when(d.ready() && len(d.shown) < len(d.schema.Children)),
-		on("w", "write a range of rows to a file", d.askSave),
+		on("w", "write a range of rows to a file", func() tea.Cmd { return d.onceCounted(d.askSave) }),
 	)
 	actions[0].hintKeys = "←↑↓→"
 	for i := range actions {
@@ -162,9 +172,17 @@ func (d *dataTab) hide() tea.Cmd {
 
 // locate opens Layout at the bits behind a value of the cursor's row.
 func (d *dataTab) locate(name string, path []table.Part) tea.Cmd {
-	file, row := d.File, int64(d.rows.cursor)
+	var fault *layout.Fault
+	if _, err := d.cells.cell(d.schema.ChildIndex(path[0].Field.ID), d.rows.cursor); errors.As(err, &fault) {
+		return d.layout.open(views.ToPath(fault.Path))
+	}
+	file, row := d.rowFile(), int64(d.rows.cursor)
+	t := &trail{row: d.rowLabel(d.rows.cursor), name: name}
 	return runJob(d.Model, "finding the bits", func(ctx context.Context) (*analysis.Located, error) { return analysis.Locate(ctx, file, row, path) },
-		func(found *analysis.Located) tea.Cmd { return d.layout.openTrail(row, name, found) })
+		func(found *analysis.Located) tea.Cmd {
+			t.Located = found
+			return d.layout.openTrail(t)
+		})
 }
 
 func (d *dataTab) search() search {
@@ -172,29 +190,33 @@ func (d *dataTab) search() search {
 		return d.record.search()
 	}
 	return search{"a value, in the columns that are not hidden", false, func(query string, step int) tea.Cmd {
-		if !d.ready() {
-			return nil
-		}
-		file, fields, rows := d.File, d.shownFields(), int64(d.rowCount())
-		from := analysis.CellAt{Row: int64(d.rows.cursor), Column: d.across.cursor}
-		return runJob(d.Model, "searching", func(ctx context.Context) (analysis.CellAt, error) {
-			at, err := analysis.FindCell(ctx, file, fields, rows, from, query, step >= 0)
-			if errors.Is(err, analysis.ErrNotFound) {
-				err = views.Refusal(fmt.Sprintf("no value has %q", query))
-			}
-			return at, err
-		}, func(at analysis.CellAt) tea.Cmd {
-			d.rows.cursor, d.across.cursor = int(at.Row), at.Column
-			return d.refresh()
-		})
+		return d.onceCounted(func() tea.Cmd { return d.find(query, step >= 0) })
 	}}
+}
+
+func (d *dataTab) find(query string, forwards bool) tea.Cmd {
+	if !d.ready() {
+		return nil
+	}
+	file, fields, rows := d.rowFile(), d.shownFields(), int64(d.rowCount())
+	from := analysis.CellAt{Row: int64(d.rows.cursor), Column: d.across.cursor}
+	return runJob(d.Model, "searching", func(ctx context.Context) (analysis.CellAt, error) {
+		at, err := analysis.FindCell(ctx, file, fields, rows, from, query, forwards)
+		if errors.Is(err, analysis.ErrNotFound) {
+			err = views.Refusal(fmt.Sprintf("no value has %q", query))
+		}
+		return at, err
+	}, func(at analysis.CellAt) tea.Cmd {
+		d.rows.cursor, d.across.cursor = int(at.Row), at.Column
+		return d.refresh()
+	})
 }
 
 func (d *dataTab) copies() []copyable {
 	if !d.ready() {
 		return []copyable{d.command("cat")}
 	}
-	file, field, row := d.File, d.field(), int64(d.rows.cursor)
+	file, field, row := d.rowFile(), d.field(), int64(d.rows.cursor)
 	whole := copyable{"r", "row as JSON", func(ctx context.Context) (string, error) {
 		var out strings.Builder
 		err := analysis.Export{Workers: 1}.Write(ctx, &out, file, table.Request{Fields: d.schema.Children, First: row, Count: 1})
@@ -212,7 +234,11 @@ func (d *dataTab) copies() []copyable {
 			value = copyCell("v", "value", line.Text)
 		}
 	}
-	return []copyable{value, whole, copyCell("p", "column name", name), d.command("locate", fmt.Sprint("--row=", row), "--column="+name)}
+	copies := []copyable{value, whole, copyCell("p", "column name", name)}
+	if d.split != nil {
+		return copies
+	}
+	return append(copies, d.command("locate", fmt.Sprint("--row=", row), "--column="+name))
 }
 
 func (d *dataTab) askSave() tea.Cmd {
@@ -221,7 +247,7 @@ func (d *dataTab) askSave() tea.Cmd {
 		if d.tell(err); err != nil {
 			return nil
 		}
-		file := d.File
+		file := d.rowFile()
 		request.Fields = d.shownFields()
 		return d.askFile("write "+text.Count(request.Count, "row")+" (.jsonl or .csv) to", "rows.jsonl", func(ctx context.Context, w io.Writer, path string) error {
 			export := analysis.Export{Workers: analysis.Workers()}

@@ -65,7 +65,7 @@ func (d *dataTab) loadCells() tea.Cmd {
 }
 
 func (d *dataTab) loadBlock(number int, fieldNumbers []int) tea.Cmd {
-	file, request := d.File, table.Request{First: int64(number) * blockRows, Count: blockRows}
+	file, request := d.rowFile(), table.Request{First: int64(number) * blockRows, Count: blockRows}
 	for _, field := range fieldNumbers {
 		request.Fields = append(request.Fields, d.schema.Children[field])
 	}

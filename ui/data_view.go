@@ -1,9 +1,11 @@
 package ui
 
 import (
+	"errors"
 	"fmt"
 
 	"strata/internal/text"
+	"strata/layout"
 	"strata/theme"
 	"strata/views"
 )
@@ -14,7 +16,7 @@ type placedColumn struct{ at, x, width int }
 // gridRows leaves a line for the headings, and two about the cursor's cell.
 func (d *dataTab) gridRows() int { return max(d.tabHeight()-3, min(d.tabHeight(), 1)) }
 
-func (d *dataTab) numberWidth() int { return max(len(text.Number(d.rowCount()-1)), len("row")) }
+func (d *dataTab) numberWidth() int { return max(len(d.rowLabel(d.rowCount()-1)), len("row")) }
 
 func (d *dataTab) columnWidth(at int) int {
 	number := d.shown[at]
@@ -75,9 +77,9 @@ func (d *dataTab) view() []views.Line {
 	}, -1).Over(t.Heading)}
 	from, to := d.rows.window(d.rowCount(), d.gridRows())
 	for row := from; row < to; row++ {
-		number, cursor := views.Ink(t.Faint, text.Number(row)), -1
+		number, cursor := views.Ink(t.Faint, d.rowLabel(row)), -1
 		if row == d.rows.cursor {
-			number, cursor = views.Ink(t.Strong, text.Number(row)), d.across.cursor
+			number, cursor = views.Ink(t.Strong, d.rowLabel(row)), d.across.cursor
 		}
 		lines = append(lines, d.gridLine(number, placed, func(c placedColumn) views.Line {
 			cell, err := d.cells.cell(d.shown[c.at], row)
@@ -89,7 +91,13 @@ func (d *dataTab) view() []views.Line {
 			return views.Cell(t, *cell)
 		}, cursor))
 	}
-	if !d.ready() {
+	switch {
+	case d.ready():
+	case d.counting():
+		return lines
+	case d.counter.damage != nil:
+		return append(lines, views.Ink(t.Error, " "+theme.Broken+" "+d.counter.damage.Error()).Wrap(d.width)...)
+	default:
 		return append(lines, views.Ink(t.Muted, " no rows"))
 	}
 	return append(views.Fill(lines, d.width, 1+d.gridRows()), d.cellLines(placed)...)
@@ -124,7 +132,7 @@ func (d *dataTab) gridLine(number views.Line, placed []placedColumn, cell func(p
 // cellLines say what the cursor is on, and what lies out of view.
 func (d *dataTab) cellLines(placed []placedColumn) []views.Line {
 	t, field := d.theme, d.field()
-	where := views.Ink(t.Muted, " row "+text.Number(d.rows.cursor)+" of "+text.Number(d.rowCount())+theme.Dot).Add(t.Name, field.Name).Add(t.Muted, " "+field.TypeName())
+	where := views.Ink(t.Muted, " "+d.rowPlace()+theme.Dot).Add(t.Name, field.Name).Add(t.Muted, " "+field.TypeName())
 	var beyond views.Line
 	if left := d.across.top - d.pinned; left > 0 {
 		beyond = beyond.Add(t.Muted, fmt.Sprintf("← %s ", text.Number(left)))
@@ -137,6 +145,9 @@ func (d *dataTab) cellLines(placed []placedColumn) []views.Line {
 	}
 	value := views.Line{}.Space(1)
 	if cell, err := d.cells.cell(d.shown[d.across.cursor], d.rows.cursor); err != nil {
+		if fault := new(layout.Fault); errors.As(err, &fault) {
+			err = fault.Err // enter goes to its place
+		}
 		value = value.Add(t.Error, theme.Broken+" "+err.Error())
 	} else if cell != nil {
 		value = value.Join(views.Cell(t, *cell))

@@ -10,6 +10,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"strata/decoders"
+	"strata/decoders/hive"
 	"strata/internal/source"
 )
 
@@ -22,9 +23,9 @@ type driver struct {
 	held    []tea.Cmd
 }
 
-func openDocument(path string) (document Document, err error) {
+func openDocument(path string, given GivenSchema) (document Document, err error) {
 	if document.Source, err = source.Open(path); err == nil {
-		document.File, err = decoders.Open(document.Source, decoders.Options{})
+		document.File, err = decoders.Open(document.Source, decoders.Options{Hive: hive.Options{Schema: given.Schema, SerDe: given.SerDe}})
 	}
 	return document, err
 }
@@ -34,7 +35,7 @@ func drive(t *testing.T, path string, width, height int) *driver {
 	t.Helper()
 	options := Options{Open: openDocument, Folder: path}
 	if !strings.HasSuffix(path, "/") {
-		document, err := openDocument(path)
+		document, err := openDocument(path, GivenSchema{})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -41,6 +41,9 @@ type search struct {
 type fileScreen struct {
 	*Model
 	Document
+	given GivenSchema
+	// typedSchema is kept so that a slip can be corrected rather than typed again.
+	typedSchema string
 
 	// What is known arrives in this order. Until the summary does, columns have only names and types.
 	schema  *table.Field
@@ -50,6 +53,7 @@ type fileScreen struct {
 	unreadable error
 	fileMap    *views.FileMap
 
+	counter                      rowCounter
 	summing, mapping, completing task
 	mappedWidth                  int
 	started, changed             bool
@@ -81,7 +85,7 @@ func newFileScreen(m *Model, document Document, at string) *fileScreen {
 func (s *fileScreen) tabHeight() int { return max(s.bodyHeight()-headerRows, 0) }
 
 func (s *fileScreen) tasks() []*task {
-	return slices.Concat([]*task{&s.summing}, s.layout.tasks(), s.data.tasks(), s.column.tasks(), []*task{&s.mapping, &s.completing})
+	return slices.Concat([]*task{&s.summing}, s.layout.tasks(), s.data.tasks(), s.column.tasks(), []*task{&s.mapping, &s.completing, &s.counter.task})
 }
 
 func (s *fileScreen) refresh() tea.Cmd {
@@ -109,7 +113,7 @@ func (s *fileScreen) loadSchema() tea.Cmd {
 			if s.summary, s.unreadable = summary, err; err == nil {
 				s.columns = summary.Columns
 			}
-			return s.refresh()
+			return tea.Batch(s.refresh(), s.startCounting())
 		})
 	})
 }
@@ -138,18 +142,33 @@ func (s *fileScreen) watch() tea.Cmd {
 	})
 }
 
-// reload opens the file again, and goes back to the same places in it.
-func (s *fileScreen) reload() tea.Cmd {
+// reopen opens the file again, and goes back to the same places in it.
+func (s *fileScreen) reopen(given GivenSchema) tea.Cmd {
 	if !s.Source.Reopenable() {
 		s.say("a pipe cannot be read again")
 		return nil
 	}
-	return s.openFile(s.Source.Name, func(fresh *fileScreen) {
+	return s.openFile(s.Source.Name, given, func(fresh *fileScreen) {
 		fresh.current = fresh.tabs[slices.Index(s.tabs, s.current)]
 		fresh.layout.pending = []views.Move{views.ToPath(s.layout.node().Path())}
 		fresh.data.rows, fresh.overview.list, fresh.column.number = s.data.rows, s.overview.list, s.column.number
-		fresh.say("reloaded")
+		if given == s.given {
+			fresh.say("reloaded")
+		}
 	})
+}
+
+// switchTo shows a tab that the user has picked. Columns takes up the column that Data was on.
+func (s *fileScreen) switchTo(t tab) tea.Cmd {
+	if s.current == s.data && t == s.column && s.data.ready() {
+		if path := s.schema.LeafPath(s.column.number); path == nil || path[0].Field != s.data.field() {
+			s.column.number = 0
+			for _, field := range s.schema.Children[:s.data.shown[s.data.across.cursor]] {
+				s.column.number += field.LeafCount()
+			}
+		}
+	}
+	return s.show(t)
 }
 
 func (s *fileScreen) show(t tab) tea.Cmd {
@@ -160,7 +179,7 @@ func (s *fileScreen) show(t tab) tea.Cmd {
 func (s *fileScreen) keys() []keyGroup {
 	var actions []action
 	for i, t := range s.tabs {
-		actions = append(actions, on(strconv.Itoa(i+1), t.title(), func() tea.Cmd { return s.show(t) }))
+		actions = append(actions, on(strconv.Itoa(i+1), t.title(), func() tea.Cmd { return s.switchTo(t) }))
 	}
 	search := s.current.search()
 	again := func(step int) func() tea.Cmd { return func() tea.Cmd { return search.find(s.query, step) } }
@@ -170,7 +189,8 @@ func (s *fileScreen) keys() []keyGroup {
 		on("N", "previous match", again(-1)).when(s.query != ""),
 		on(":", "go to a path, byte, row or column", s.askPlace).alwaysHinted("go to"),
 		on("y", "copy something, or the command for it", do(s.offerCopies)).hinted("copy"),
-		on("R", "reload the file", s.reload),
+		on("R", "reload the file", func() tea.Cmd { return s.reopen(s.given) }),
+		on("S", "give a schema to a file that has none", s.askSchema).hinted("schema").when(s.File.Format().TakesSchema),
 	)})
 }
 
@@ -229,7 +249,7 @@ func (s *fileScreen) click(x, y int) tea.Cmd {
 	}
 	for i, label := range s.tabLabels() {
 		if x -= label.Width(); x < 1 && y == 1 {
-			return s.show(s.tabs[i])
+			return s.switchTo(s.tabs[i])
 		}
 	}
 	return nil

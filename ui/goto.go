@@ -37,14 +37,20 @@ func (s *fileScreen) goTo(place string) tea.Cmd {
 			number, isByte = rest, word != "row"
 		}
 	}
-	noun, total := "row", int64(s.data.rowCount())
-	if isByte {
+	// Without a count of the rows, a share of them is found by its share of the bytes.
+	byMarker := !isByte && s.partlyCounted() && strings.HasSuffix(number, "%")
+	noun, total := "row", int64(s.numberedRows())
+	if isByte || byMarker {
 		noun, total = "byte", s.Source.Size()
 	}
 	n, err := parsePosition(number, total)
 	switch {
 	case err != nil:
 		return s.goToColumn(place)
+	case byMarker:
+		return s.data.openByte(n)
+	case n >= total && !isByte && s.counting():
+		return s.onceCounted(func() tea.Cmd { return s.goTo(place) })
 	case n >= total && (isByte || s.summary != nil):
 		s.say(fmt.Sprintf("there is no %s %s: the file has %s, counted from 0", noun, text.Number(n), text.Count(total, noun)))
 		return nil
@@ -70,7 +76,9 @@ func (s *fileScreen) goToColumn(name string) tea.Cmd {
 	case !found:
 		return nil
 	case s.current == s.data:
-		return s.data.open(int64(s.data.rows.cursor), number)
+		s.data.closeRecord()
+		s.data.wanted = number
+		return s.data.refresh()
 	case s.current == s.layout:
 		return s.layout.jump(views.FindNode(true, s.columns[number].Path))
 	}

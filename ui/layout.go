@@ -104,10 +104,10 @@ func (l *layoutTab) node() *layout.Node {
 	return l.frame.Selection.Node
 }
 
-// jump is a move that back undoes.
+// jump is a move that back undoes. It leaves any trail behind.
 func (l *layoutTab) jump(move views.Move) tea.Cmd {
 	const remembered = 100
-	if l.frame != nil {
+	if l.trail = nil; l.frame != nil {
 		l.back, l.forward = append(l.back[max(len(l.back)-remembered, 0):], l.node()), nil
 	}
 	return l.move(move)

@@ -40,7 +40,7 @@ func (l *layoutTab) keys() []keyGroup {
 		on("enter", "follow an offset to what it points at", func() tea.Cmd { return l.jump(views.Follow) }).hinted("follow").when(n.Link != nil),
 		on("enter space", "unfold or fold", moving(views.Toggle)),
 		on("d", "switch between stored and decompressed bytes", moving(views.Decode)).hinted(decodes),
-		on("v", "see this value, or this byte's rows, in Data", l.showInData).hinted("in Data").when(l.frame != nil && l.frame.Rows.Count > 0),
+		on("v", "see this value, or this byte's rows, in Data", l.showInData).hinted("in Data").when(l.frame != nil && (l.frame.Rows.Count > 0 || l.onTrail())),
 		on("tab", "next pane", changing(func() { l.focus = (l.focus + 1) % paneCount })).hinted("pane"),
 		on("shift+tab", "previous pane", changing(func() { l.focus = (l.focus + paneCount - 1) % paneCount })),
 		on("z", "zoom the pane to the whole screen", changing(func() { l.zoomed = !l.zoomed })),
@@ -129,6 +129,9 @@ func (l *layoutTab) click(x, y int) tea.Cmd {
 }
 
 func (l *layoutTab) showInData() tea.Cmd {
+	if l.onTrail() {
+		return l.show(l.data) // a dictionary's entry belongs to many rows, but this is the one that led here
+	}
 	column := -1
 	if n := l.node(); n.Column != nil {
 		column = n.Column.Number

@@ -30,7 +30,7 @@ type Document struct {
 // Options say what the explorer starts on.
 type Options struct {
 	// Open opens a file, for the browser and for reloading.
-	Open func(path string) (Document, error)
+	Open func(path string, given GivenSchema) (Document, error)
 	// Flags are the command-line flags that Open applies, for copied commands.
 	Flags []string
 	// Document is the file to show, at the node whose path is At, if any. Without one, Folder is browsed.
@@ -230,11 +230,12 @@ func (m *Model) screenKeys() []keyGroup {
 }
 
 // openFile shows a file in place of whatever is showing. prepare, if set, gets it first.
-func (m *Model) openFile(path string, prepare func(*fileScreen)) tea.Cmd {
+func (m *Model) openFile(path string, given GivenSchema, prepare func(*fileScreen)) tea.Cmd {
 	open := m.options.Open
-	return runJob(m, "opening", func(context.Context) (Document, error) { return open(path) }, func(document Document) tea.Cmd {
+	return runJob(m, "opening", func(context.Context) (Document, error) { return open(path, given) }, func(document Document) tea.Cmd {
 		m.closeFile()
-		if m.file = newFileScreen(m, document, ""); prepare != nil {
+		m.file = newFileScreen(m, document, "")
+		if m.file.given = given; prepare != nil {
 			prepare(m.file)
 		}
 		return m.file.refresh()

@@ -11,6 +11,7 @@ import (
 
 	"strata/internal/analysis"
 	"strata/internal/text"
+	"strata/theme"
 	"strata/views"
 )
 
@@ -55,7 +56,7 @@ func (r *recordView) listRows() int { return max(r.tabHeight()-3-r.valueRows(), 
 func (r *recordView) valueRows() int { return min(r.tabHeight()/6, 4) }
 
 func (r *recordView) refresh() tea.Cmd {
-	file, row, fields := r.File, r.rows.cursor, r.shownFields()
+	file, row, fields := r.rowFile(), r.rows.cursor, r.shownFields()
 	if row != r.row {
 		name := r.field().Name
 		if len(r.visible) > 0 {
@@ -171,10 +172,11 @@ func (r *recordView) view() []views.Line {
 	}
 	lines = views.Fill(lines, width, 1+r.listRows())
 	if line := r.line(); r.failed != nil {
-		lines = views.Ink(t.Error, r.failed.Error()).Wrap(width)
+		failure := views.Ink(t.Error, theme.Broken+" "+r.failed.Error()).Wrap(width)
+		lines = append(lines[:max(min(len(lines)+r.valueRows()-len(failure), len(lines)), 0)], failure...)
 	} else if line != nil && line.Parts == 0 {
 		whole := views.Cell(t, analysis.Cell{Text: text.Brief(line.Text, width*r.valueRows()+2), Null: line.Null})
 		lines = append(lines, views.Ink(t.Name, line.Name).Space(views.Gutter).Join(whole).Wrap(width)...)
 	}
-	return views.Pane{Title: "Row " + text.Number(r.rows.cursor), Focused: true}.Draw(t, lines, r.width, r.tabHeight())
+	return views.Pane{Title: "Row " + r.rowLabel(r.rows.cursor), Focused: true}.Draw(t, lines, r.width, r.tabHeight())
 }

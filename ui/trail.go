@@ -13,26 +13,33 @@ import (
 
 // trail is the steps from bits to one value, shown above the Layout tab's panes.
 type trail struct {
-	title string
+	// row and name say whose value it is.
+	row, name string
 	*analysis.Located
 	list list
 }
 
+func (t *trail) title() string {
+	return "row " + t.row + " of " + t.name + " is " + text.Brief(t.Value, 60)
+}
+
 // openTrail shows the Layout tab at the bits that hold a value.
-func (l *layoutTab) openTrail(row int64, name string, found *analysis.Located) tea.Cmd {
+func (l *layoutTab) openTrail(found *trail) tea.Cmd {
 	if len(found.Steps) == 0 {
 		l.say("this value takes no bits of the file")
 		return nil
 	}
-	l.trail, l.focus, l.zoomed = &trail{title: "row " + text.Number(row) + " of " + name + " is " + text.Brief(found.Value, 60), Located: found}, treePane, false
+	l.focus, l.zoomed = treePane, false
 	// Start at the bits that are this row's own: its index rather than the dictionary's entry.
 	own := slices.IndexFunc(found.Steps, func(s layout.Step) bool {
 		return s.Role == layout.RoleIndex || s.Role == layout.RoleValue || s.Role == layout.RoleDelta
 	})
-	if l.trail.list.cursor = own; own < 0 {
-		l.trail.list.cursor = len(found.Steps) - 1
+	if found.list.cursor = own; own < 0 {
+		found.list.cursor = len(found.Steps) - 1
 	}
-	return l.open(views.To(found.Steps[l.trail.list.cursor].Node))
+	cmd := l.open(views.To(found.Steps[found.list.cursor].Node))
+	l.trail = found
+	return cmd
 }
 
 func (l *layoutTab) stepTrail(by int) tea.Cmd {
@@ -61,7 +68,11 @@ func (l *layoutTab) trailRows() int {
 }
 
 func (l *layoutTab) trailChain() (line views.Line, starts []int) {
-	title := views.Ink(l.theme.Strong, " "+l.trail.title).Shorten(l.width / 2).Space(views.Gutter)
+	title := views.Ink(l.theme.Strong, " "+l.trail.title())
+	if title.Width() > l.width/2 {
+		title = views.Ink(l.theme.Strong, " "+text.Brief(l.trail.Value, 60)).Add(l.theme.Muted, " in row "+l.trail.row)
+	}
+	title = title.Shorten(l.width / 2).Space(views.Gutter)
 	chain, starts := views.StepChain(l.theme, l.trail.Steps, l.trail.list.cursor, l.width-title.Width())
 	for i := range starts {
 		starts[i] += title.Width()
@@ -88,7 +99,7 @@ func (l *layoutTab) drawTrail() []views.Line {
 	if l.trail.Truncated {
 		count += " and more"
 	}
-	return views.Pane{Title: "Why " + l.trail.title, Footer: views.Ink(l.theme.Muted, count)}.Draw(l.theme, lines, l.width, rows)
+	return views.Pane{Title: "Why " + l.trail.title(), Footer: views.Ink(l.theme.Muted, count)}.Draw(l.theme, lines, l.width, rows)
 }
 
 func (l *layoutTab) clickTrail(x, y int) tea.Cmd {
@@ -103,4 +114,9 @@ func (l *layoutTab) clickTrail(x, y int) tea.Cmd {
 		}
 	}
 	return l.stepTrail(0)
+}
+
+// onTrail reports whether the selection is a step to the value that Data's cursor is still on.
+func (l *layoutTab) onTrail() bool {
+	return l.trail != nil && l.trail.row == l.data.rowLabel(l.data.rows.cursor) && l.node().Path() == l.trail.Steps[l.trail.list.cursor].Node.Path()
 }

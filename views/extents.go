@@ -45,7 +45,7 @@ func (l *ExtentList) Row(label Line, e *table.Extent) []Line {
 	t := l.Theme
 	cells := make([]Line, len(ExtentHeadings))
 	cells[0], cells[3] = label, Ink(t.Muted, Encodings(l.Format, e.Encodings, l.Width > 0 && l.Width < 150))
-	if e.Rows.Count > 0 {
+	if e.Rows.Count > 0 || e.Values == 0 {
 		cells[1] = Ink(t.Text, text.Number(e.Rows.Count))
 	}
 	if e.Stored >= 0 {
@@ -54,7 +54,9 @@ func (l *ExtentList) Row(label Line, e *table.Extent) []Line {
 	if e.FellBack {
 		cells[3] = Ink(t.Mark, cells[3].Plain()+" "+theme.FellBack)
 	}
-	cells[4] = Known(t, e.Nulls)
+	if cells[4] = Known(t, e.Nulls); e.Values == 0 {
+		cells[4] = Known(t, 0)
+	}
 	width := 24
 	if l.Width > 0 {
 		width = min(max((l.Width-44)/3, 8), 48)
@@ -120,8 +122,12 @@ func Profile(t *theme.Theme, p *analysis.Profile, column, width int) []Line {
 			return nil
 		}
 		columns, rows := []Column{{Right: right, Least: 6}, {Right: true}, {}}, make([][]Line, len(counts))
+		longest := max(half/2, 20)
+		if right {
+			longest = half // a number that is cut would be another number
+		}
 		for i, count := range counts {
-			rows[i] = []Line{labels[i].Cut(max(half/2, 20)), Ink(t.Muted, text.Number(count)), {}}
+			rows[i] = []Line{labels[i].Cut(longest), Ink(t.Muted, text.Number(count)), {}}
 		}
 		room := max(half-GridWidth(MeasureColumns(3, rows))-Gutter, 4)
 		for i, count := range counts {
@@ -135,6 +141,9 @@ func Profile(t *theme.Theme, p *analysis.Profile, column, width int) []Line {
 		from, binned = append(from, Ink(t.Text, bin.From)), append(binned, bin.Count)
 	}
 	for _, f := range p.Frequent {
+		if f.Count == 1 {
+			break
+		}
 		values, frequent = append(values, Cell(t, analysis.Cell{Text: text.Brief(f.Text, 80)})), append(frequent, f.Count)
 	}
 	title := "Histogram, from"
@@ -142,7 +151,7 @@ func Profile(t *theme.Theme, p *analysis.Profile, column, width int) []Line {
 		title = "Length in bytes, from"
 	}
 	histogram, top := chart(title, from, binned, true), chart("Most frequent", values, frequent, false)
-	if len(frequent) > 0 && frequent[0] == 1 || len(frequent) == 0 && p.Values > 0 {
+	if len(frequent) == 0 && p.Values > 0 {
 		top = []Line{Ink(t.Strong, "Most frequent"), Ink(t.Muted, "no value stands out")}
 	}
 	if half == width {

@@ -51,6 +51,8 @@ func (s *stripe) extent(c *column, name string, rows layout.Rows, encoded []byte
 // doubt says why a reader must not skip data on the strength of some bounds, if it must not.
 func (s *stripe) doubt(c *column, stats *statistics) string {
 	version, isJava, isTime := s.file.script.writerVersion, s.tail.writer == writerJava, c.field.Kind == table.Timestamp
+	const startOf1900 = -2_208_988_800
+	isZoned := c.kind == typeTimestamp && !slices.Contains([]string{"", "GMT", "UTC"}, s.zone)
 	switch {
 	case s.tail.masked(c):
 		return "they are those of the masked copy"
@@ -64,8 +66,11 @@ func (s *stripe) doubt(c *column, stats *statistics) string {
 		return "this writer's bounds of short decimals are wrong (ORC-517)"
 	case isTime && s.tail.writer == writerCuDF:
 		return "cuDF's timestamp bounds are wrong"
-	case c.kind == typeTimestamp && s.tail.writer == writerCpp && !slices.Contains([]string{"", "GMT", "UTC"}, s.zone) &&
-		slices.Compare(text.Version(s.tail.software), []int{1, 8}) < 0:
+	case c.field.Kind == table.Int && c.field.Bits < 64 && slices.ContainsFunc(stats.bounds.Ints, func(n int64) bool { return n>>(c.field.Bits-1) != n>>63 }):
+		return "they lie outside the column's type"
+	case isZoned && stats.bounds.Ints[0] < startOf1900:
+		return "before 1900, writers disagree about a zone's offset"
+	case isZoned && s.tail.writer == writerCpp && slices.Compare(text.Version(s.tail.software), []int{1, 8}) < 0:
 		return "this writer's timestamp bounds may ignore its zone (ORC-1151)"
 	}
 	return ""

@@ -203,8 +203,8 @@ var (
 		{Number: 2, Name: "maximum", Doc: "the greatest value in the writer's zone, which readers cannot rely on", Form: protobuf.Sint},
 		{Number: 3, Name: "minimum_utc", Doc: "the least value, to the millisecond", Form: protobuf.Sint},
 		{Number: 4, Name: "maximum_utc", Doc: "the greatest value, to the millisecond", Form: protobuf.Sint},
-		{Number: 5, Name: "minimum_nanos", Doc: "one more than the least value's nanoseconds within its millisecond"},
-		{Number: 6, Name: "maximum_nanos", Doc: "one more than the greatest value's nanoseconds within its millisecond"},
+		{Number: 5, Name: "minimum_nanos", Doc: "one more than the least value's nanoseconds within its millisecond", Form: protobuf.Int},
+		{Number: 6, Name: "maximum_nanos", Doc: "one more than the greatest value's nanoseconds within its millisecond", Form: protobuf.Int},
 	}}
 
 	stripeFooterIDL = message{Name: "StripeFooter", Fields: fields{

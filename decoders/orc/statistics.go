@@ -78,7 +78,8 @@ func (s *statistics) readBounds(ft *footer, c *column, parts [7]protobuf.Field) 
 		case table.Timestamp:
 			if f = parts[3+side]; f.Number != 0 {
 				nanos := [2]int64{0, 999_999}[side]
-				if part := parts[5+side]; part.Uint > 0 && part.Uint <= 1e6 {
+				// Arrow's writer makes it negative before 1970.
+				if part := parts[5+side]; part.Number != 0 && part.Int() > -1e6 && part.Int() <= 1e6 {
 					nanos = part.Int() - 1
 				}
 				ft.appendMillis(v, f.Signed(), nanos)
@@ -111,10 +112,13 @@ func (s *statistics) readBounds(ft *footer, c *column, parts [7]protobuf.Field) 
 
 func (ft *footer) appendMillis(v *table.Vector, millis, moreNanos int64) {
 	seconds, nanos := table.Millis.Split(millis)
+	if nanos += moreNanos; nanos < 0 {
+		seconds, nanos = seconds-1, nanos+1e9
+	}
 	if ft.calendar == calendarHybrid {
 		seconds = table.RebaseSeconds(seconds)
 	}
-	v.Ints, v.Nanos = append(v.Ints, seconds), append(v.Nanos, int32(nanos+moreNanos))
+	v.Ints, v.Nanos = append(v.Ints, seconds), append(v.Nanos, int32(nanos))
 }
 
 func (c *column) appendDecimalText(v *table.Vector, number string) bool {

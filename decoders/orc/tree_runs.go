@@ -198,7 +198,7 @@ func (r *runView) describeStep(n *layout.Node) error {
 	n.Explain = func(f *layout.Figure) error {
 		switch {
 		case r.Width == 0:
-			f.Say("Each number of the run is %+d on the one before.", r.Delta)
+			f.Say("Each number of the run differs from the one before by %+d.", r.Delta)
 		case r.Delta < 0:
 			f.Say("The second number is %d on the first. As this step is negative, the packed steps after it are subtracted.", r.Delta)
 		default:

@@ -234,7 +234,7 @@ func (v *streamView) meanTimestamp(number int64, item int) (m meaning, err error
 	} else if err == nil {
 		moment := &table.Vector{Len: 1, Ints: []int64{seconds}}
 		k.convert(moment, []int64{fraction})
-		m.sentence += ". With its other stream, " + v.valueMeaning(table.Spell(v.field, moment, 0, table.Style{})).sentence
+		m.sentence += ". With the seconds of DATA and the nanoseconds of SECONDARY together, " + v.valueMeaning(table.Spell(v.field, moment, 0, table.Style{})).sentence
 	}
 	return m, nil
 }

@@ -19,7 +19,10 @@ func (f *file) chunkView(column, group int) (*chunkView, error) {
 }
 
 func (c *chunk) extent(name string, rows layout.Rows, values int64, s statistics) table.Extent {
-	e := table.Extent{Name: name, Rows: rows, Values: values, Nulls: c.leaf.nulls(s.nulls), Bounds: c.leaf.decodeBounds(s.min, s.max)}
+	e := table.Extent{Name: name, Rows: rows, Values: values, Nulls: c.footer.nulls(c.leaf, s.nulls), Bounds: c.leaf.decodeBounds(s.min, s.max)}
+	if values >= 0 && e.Nulls > values {
+		e.Nulls = -1
+	}
 	if c.leaf.field.Kind == table.Null {
 		e.Bounds = nil
 	} else if e.Bounds != nil {

@@ -41,15 +41,19 @@ func (l *leaf) describeStatistics(s statistics) string {
 
 // nulls says how many of the column's own values a stored null count stands for, or -1.
 // Inside a list it also counts the empty and null lists, and writers miscount it.
-func (l *leaf) nulls(stored int64) int64 {
-	switch {
+func (ft *footer) nulls(l *leaf, stored int64) int64 {
+	switch totals := &ft.totals[l.column.Number]; {
 	case l.def == 0 || l.rep > 0 && !l.field.Nullable:
 		return 0
-	case l.rep > 0:
+	case l.rep > 0 || totals.overcountsNulls():
 		return -1
+	case stored > 0 && ft.createdBy == "Polars" && totals.encodings&dictionaryEncodings != 0:
+		return -1 // it counts a dictionary chunk's nulls once for every page
 	}
 	return max(stored, -1)
 }
+
+func (t *columnTotals) overcountsNulls() bool { return t.nulls > t.values }
 
 const orderByType, orderTotal, orderInt96 = 1, 2, 3
 

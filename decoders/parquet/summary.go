@@ -28,11 +28,14 @@ func (f *file) Summary() (*table.Summary, error) {
 		codecs |= totals.codecs
 		column := table.ColumnSummary{
 			Path: l.column.Name, Field: field, Encodings: l.valueEncodings(totals.encodings), Codecs: namesOf[codecID](totals.codecs),
-			Stored: totals.stored, Encoded: totals.encoded, Values: totals.values, Nulls: l.nulls(totals.nulls),
+			Stored: totals.stored, Encoded: totals.encoded, Values: totals.values, Nulls: ft.nulls(l, totals.nulls),
 		}
 		s.Columns = append(s.Columns, column)
 	}
 	s.Codecs, s.Facts, s.Notes = namesOf[codecID](codecs), ft.facts(), ft.notes()
+	if count := ft.countColumns((*columnTotals).overcountsNulls); count > 0 {
+		s.Notes = append(s.Notes, "the statistics of "+text.Count(count, "column")+" claim more nulls than values, and are shown as unknown")
+	}
 	for _, pair := range ft.properties {
 		s.Metadata = append(s.Metadata, layOut(pair))
 	}

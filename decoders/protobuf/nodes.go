@@ -40,6 +40,7 @@ type Form uint8
 // The forms. The wire type tells the first two apart.
 const (
 	UintOrBytes Form = iota
+	Int
 	Sint
 	Bool
 	Double
@@ -205,6 +206,8 @@ func spell(v *Value) (value, summary string) {
 	case v.Of.Enum != nil:
 		name := text.EnumName(v.Of.Enum, v.Uint)
 		return table.Quote(name), name
+	case v.Of.Form == Int:
+		return strconv.FormatInt(v.Int(), 10), ""
 	case v.Of.Form == Sint:
 		return strconv.FormatInt(v.Signed(), 10), ""
 	case v.Of.Form == Bool:

@@ -27,8 +27,17 @@ type RecordLine struct {
 // mostItems is how many items of one list or map a record shows.
 const mostItems = 2000
 
-// Record unfolds one row, depth first.
-func Record(ctx context.Context, file table.File, fields []*table.Field, row int64) (lines []RecordLine, err error) {
+// Record unfolds one row, depth first. With an error come the lines of the fields that it spares.
+func Record(ctx context.Context, file table.File, fields []*table.Field, row int64) ([]RecordLine, error) {
+	lines, err := unfold(ctx, file, fields, row)
+	for i := 0; err != nil && len(fields) > 1 && i < len(fields) && ctx.Err() == nil; i++ {
+		sound, _ := unfold(ctx, file, fields[i:i+1], row)
+		lines = append(lines, sound...)
+	}
+	return lines, err
+}
+
+func unfold(ctx context.Context, file table.File, fields []*table.Field, row int64) (lines []RecordLine, err error) {
 	newWorker := func() Worker[[]RecordLine] {
 		return func(batch *table.Batch, send func([]RecordLine) bool) {
 			var u unfolder

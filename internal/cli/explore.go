@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -71,11 +72,13 @@ func explore(options ui.Options) error {
 	return ui.Run(ui.New(options))
 }
 
-func (a *app) openDocument(path string) (document ui.Document, err error) {
+func (a *app) openDocument(path string, given ui.GivenSchema) (document ui.Document, err error) {
 	if document.Source, err = source.Open(path); err != nil {
 		return document, err
 	}
-	if document.File, err = decoders.Open(document.Source, a.options); err != nil {
+	options := a.options
+	options.Hive.Schema, options.Hive.SerDe = cmp.Or(given.Schema, options.Hive.Schema), cmp.Or(given.SerDe, options.Hive.SerDe)
+	if document.File, err = decoders.Open(document.Source, options); err != nil {
 		err = errors.Join(err, document.Source.Close())
 	}
 	return document, err

@@ -57,6 +57,9 @@ var shots = []shot{
 	{"screenshots/profile.png", "132x26", "dark", []string{parquet}, "4 | / weight enter | p"},
 	{"screenshots/browser.png", "132x30", "dark", []string{"testdata"}, "/ orders.p enter"},
 	{"screenshots/patched-base.png", "150x46", "dark", []string{orc, "--at", "/stripe_0/data/points.DATA/run_0"}, ""},
+	{"screenshots/avro.png", "132x36", "dark", []string{"testdata/orders.avro"}, "3 | : 205 enter | l l l l enter"},
+	{"screenshots/sequencefile.png", "132x36", "dark", []string{"testdata/seqfile/block_lz4.seq"}, "3 | : 20 enter | l enter"},
+	{"screenshots/rcfile.png", "132x36", "dark", []string{"testdata/rcfile/flat.rc", "--schema", "id int, name string, n bigint, x double, day date"}, "3 | : 20 enter | l l l l enter | <"},
 	{"screenshots/light.png", "132x36", "light", []string{parquet}, "3 | : 205 enter | l enter"},
 	{"screenshots/cell-to-bits.gif", "120x34", "dark", []string{parquet}, " | 3 | : 205 enter | l l | enter | < | > > | > | < < . | . | v"},
 }

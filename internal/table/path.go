@@ -101,12 +101,22 @@ func (f *Field) Select(entries []string) ([]*Field, error) {
 				return nil, err
 			}
 			if !slices.ContainsFunc(fields, func(taken *Field) bool { return taken.Name == field.Name }) {
-				fields = append(fields, field)
+				fields = append(append(fields, field), f.namesakes(field)...)
 			}
 			words = words[used:]
 		}
 	}
 	return fields, nil
+}
+
+// namesakes are the other columns that have a column's name, which some writers allow.
+func (f *Field) namesakes(column *Field) (others []*Field) {
+	for _, child := range f.Children {
+		if child.Name == column.Name && child.ID != column.ID {
+			others = append(others, child)
+		}
+	}
+	return others
 }
 
 func (f *Field) selectFirst(words []string) (*Field, int, error) {
