@@ -15,6 +15,7 @@ import (
 	"testing"
 
 	"strata/decoders"
+	"strata/decoders/blocks"
 	"strata/internal/analysis"
 	"strata/internal/source"
 	"strata/internal/table"
@@ -250,6 +251,33 @@ func TestDamageNeverPanics(t *testing.T) {
 			visit(t, file.Root(), 2, func(*layout.Node) {})
 			near := must(analysis.Owner(file, int64(at))).Lineage()
 			visit(t, near[min(len(near)-1, 3)], 5, func(*layout.Node) {})
+		}
+	})
+}
+
+func TestSplitsHoldEveryRowOnce(t *testing.T) {
+	eachSample(t, func(t *testing.T, s sample) {
+		file, hasBlocks := must(s.open(s.bytes())).(*blocks.File)
+		if !hasBlocks || s.Rows == 0 {
+			return
+		}
+		whole := must(export(t, must(s.open(s.bytes())), 0, -1, 1))
+		file.SetSplitSize(700)
+		var rows []string
+		for offset := int64(0); len(rows) < len(whole); {
+			split := must(file.Split(t.Context(), offset))
+			if split.End > offset {
+				rows = append(rows, must(export(t, split.File, 0, -1, 1))...)
+			}
+			if offset = max(split.End, offset+700); split.End == int64(len(s.bytes())) {
+				break
+			}
+		}
+		if !slices.Equal(rows, whole) {
+			t.Errorf("the splits have %d rows, and the file %d", len(rows), len(whole))
+		}
+		if last := must(export(t, file, s.Rows-1, 1, 1)); !slices.Equal(last, whole[s.Rows-1:]) {
+			t.Errorf("the last row is %s", last)
 		}
 	})
 }

@@ -33,12 +33,18 @@ func openDocument(path string, given GivenSchema) (document Document, err error)
 // drive starts on a file, or on a folder if the path ends in a slash.
 func drive(t *testing.T, path string, width, height int) *driver {
 	t.Helper()
+	return driveWith(t, path, width, height, func(*Document) {})
+}
+
+func driveWith(t *testing.T, path string, width, height int, prepare func(*Document)) *driver {
+	t.Helper()
 	options := Options{Open: openDocument, Folder: path}
 	if !strings.HasSuffix(path, "/") {
 		document, err := openDocument(path, GivenSchema{})
 		if err != nil {
 			t.Fatal(err)
 		}
+		prepare(&document)
 		options.Document = &document
 	}
 	d := &driver{Model: New(options), t: t}

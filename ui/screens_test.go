@@ -30,6 +30,8 @@ var scenes = []struct{ name, path, keys string }{
 	{"dictionary", orc, "4 /city enter d"},
 	{"profile", parquet, "4 /points enter p"},
 	{"browser", "../testdata/", "/orders.orc enter"},
+	{"steps-avro", "../testdata/orders.avro", "3 :205 enter l enter"},
+	{"schema-given", "../testdata/rcfile/flat.rc", "3 S id__int,name__string,n__bigint,x__double,day__date enter t"},
 	{"help", parquet, "2 ?"},
 }
 
@@ -103,7 +105,8 @@ func TestRandomKeysNeverBreakIt(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	for _, name := range []string{"parquet/odd-names.parquet", "parquet/nested-deep-v1.parquet", "parquet/zero-rows.parquet", "parquet/types-float-edges.parquet", "orc/java-unions.orc", "orc/"} {
+	for _, name := range []string{"parquet/odd-names.parquet", "parquet/nested-deep-v1.parquet", "parquet/zero-rows.parquet", "parquet/types-float-edges.parquet", "orc/java-unions.orc",
+		"avro/recursive-tree.avro", "avro/wrong-sync.avro", "avro/zero-width.avro", "seqfile/block_lz4.seq", "seqfile/many_syncs.seq", "rcfile/flat.rc", "orc/"} {
 		samples = append(samples, "../testdata/"+name)
 	}
 	// No w: it would write files.

@@ -21,17 +21,25 @@ type FileMap struct {
 type MapCell struct {
 	Class  layout.Class
 	Column *layout.Column
+	// Shade alternates between neighbours that belong to no one column, such as blocks of rows.
+	Shade int
 }
 
 // LoadMap samples a file. It descends only as far as the first node that is of one class.
 func LoadMap(ctx context.Context, root *layout.Node, width int) (*FileMap, error) {
 	m := &FileMap{Size: root.Span.Length(), Cells: make([]MapCell, max(width, 0))}
+	lastStart, shade := int64(-1), 1
 	for x := 0; x < width && m.Size > 0 && ctx.Err() == nil; x++ {
 		n, err := root.Descend(root.Span.Space, 8*m.Offset(x), func(n *layout.Node) bool { return n.Class != layout.Mixed })
 		if err != nil {
 			return nil, err
 		}
-		m.Cells[x] = MapCell{n.Class, n.Column}
+		if m.Cells[x] = (MapCell{Class: n.Class, Column: n.Column}); n.Class == layout.Data && n.Column == nil {
+			if n.Span.Start != lastStart {
+				lastStart, shade = n.Span.Start, 1-shade
+			}
+			m.Cells[x].Shade = shade
+		}
 	}
 	return m, ctx.Err()
 }
@@ -71,7 +79,7 @@ func (m *FileMap) Legend(t *theme.Theme, width, height int) []Line {
 	cells := map[MapCell]int{}
 	var order []MapCell
 	for _, cell := range m.Cells {
-		if cell.Class == layout.Data || cell.Class == layout.Dictionary || cell.Class == layout.Levels {
+		if cell.Shade = 0; cell.Class == layout.Data || cell.Class == layout.Dictionary || cell.Class == layout.Levels {
 			cell.Class = layout.Data
 		} else if cell.Column = nil; cell.Class == layout.Framing {
 			cell.Class = layout.Metadata
@@ -109,7 +117,7 @@ func (c MapCell) draw(t *theme.Theme) Line {
 	if c.Class == layout.Levels {
 		c.Class = layout.Data
 	}
-	ink := t.Owner(c.Class, c.Column, 0)
+	ink := t.Owner(c.Class, c.Column, c.Shade)
 	if ink == "" && c.Column != nil {
 		ink = t.Owner(c.Class, c.Column, c.Column.Number) // without colour, neighbours alternate
 	}

@@ -172,7 +172,9 @@ func leftOver(bytes int) error {
 	return nil
 }
 
-func (c *container) RowPaths(row, _ int) []string { return []string{"records/" + strconv.Itoa(row)} }
+func (c *container) RowPaths(_ blocks.Block, row, _ int) []string {
+	return []string{"records/" + strconv.Itoa(row)}
+}
 
 func (c *container) Describe(n *layout.Node, b blocks.Block, rows blocks.RowsOf) error {
 	fetch, space := blocks.Cached(c.source), n.Span.Space

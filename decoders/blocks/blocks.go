@@ -48,7 +48,7 @@ type Codec interface {
 	// Describe gives a block's node its children.
 	Describe(n *layout.Node, b Block, rows RowsOf) error
 	// RowPaths lists the nodes below a block's that hold a row's value for a column.
-	RowPaths(row, column int) []string
+	RowPaths(b Block, row, column int) []string
 }
 
 // RowsOf makes the Node.Rows for some of a block's rows.
@@ -95,12 +95,12 @@ func (h *Header) Caution(column int, caveat string) {
 // Sample decodes a few rows of the block at an offset, to judge what they are. Damage just yields fewer.
 func Sample(src *source.Source, codec Codec, schema *table.Field, offset int64) (*table.Vector, error) {
 	const mostRows = 32
-	v, w := new(table.Vector), (&shared{Header: Header{Codec: codec}, source: src}).newWalker(offset)
+	v, fetch := new(table.Vector), Cached(src)
 	v.Prepare(schema)
 	reader := codec.NewReader(slices.Repeat([]bool{true}, len(schema.Children)))
-	b, err := w.scan(w.fetch, offset)
+	b, err := (&shared{Header: Header{Codec: codec}, source: src}).scan(fetch, offset)
 	if err == nil && b.Rows > 0 {
-		if err = reader.Open(w.fetch, b); err == nil {
+		if err = reader.Open(fetch, b); err == nil {
 			err = reader.Read(v, min(b.Rows, mostRows))
 		}
 	}

@@ -22,12 +22,14 @@ func (f *File) Locate(row int64, path []table.Part, limit int) (steps []layout.S
 		return nil, false, err
 	}
 	t := &tracer{limit: limit}
-	for _, below := range f.Codec.RowPaths(int(skip)+b.Rows, f.Header.Schema.ChildIndex(path[0].Field.ID)) {
+	for _, below := range f.Codec.RowPaths(b, int(skip)+b.Rows, f.Header.Schema.ChildIndex(path[0].Field.ID)) {
 		n, err := block.Resolve(below)
 		if errors.As(err, new(*layout.NoSuchNode)) {
 			continue // a column that the file lacks is null without any bytes
 		}
-		if err == nil {
+		if err == nil && n.Role == layout.RoleLength {
+			t.add(n, n.Role)
+		} else if err == nil {
 			err = t.follow(n, path)
 		}
 		if err != nil {

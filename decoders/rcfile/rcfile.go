@@ -111,10 +111,11 @@ func (f *file) hint(h *blocks.Header) error {
 	if err != nil {
 		return err
 	}
-	plain.Use(stringColumns(min(f.stored, mostColumns, len(h.Schema.Children))))
-	v, err := blocks.Sample(f.source, &file{f.SequenceHeader, f.source, plain, f.stored}, plain.Schema, h.End)
-	for i, column := range v.Children {
-		if hive.LooksBinary(column.Bytes.All()) {
+	// One column more each time, so that no more is read than it takes.
+	for i := 0; i < min(f.stored, mostColumns, len(h.Schema.Children)) && err == nil; i++ {
+		plain.Use(stringColumns(i + 1))
+		var v *table.Vector
+		if v, err = blocks.Sample(f.source, &file{f.SequenceHeader, f.source, plain, f.stored}, plain.Schema, h.End); hive.LooksBinary(v.Children[i].Bytes.All()) {
 			h.Caution(i, hive.BinaryHint)
 			break
 		}

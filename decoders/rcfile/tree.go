@@ -17,8 +17,21 @@ import (
 // Columns are named by position in paths, which stay the same whatever the schema is.
 func columnName(column int) string { return "column_" + strconv.Itoa(column) }
 
-func (f *file) RowPaths(row, column int) []string {
-	return []string{columnName(column) + "/" + strconv.Itoa(row)}
+func (f *file) RowPaths(b blocks.Block, row, column int) []string {
+	cell := columnName(column) + "/" + strconv.Itoa(row)
+	g, err := f.readGroup(blocks.Cached(f.source), b.Offset, new([]byte))
+	if err != nil || column >= len(g.columns) {
+		return []string{cell} // the cell's node has the error
+	}
+	lengths, entry := hadoop.Cursor{Data: g.columns[column].lengths}, -1
+	for cells := 0; cells <= row && lengths.Err == nil; entry++ {
+		if n := lengths.VInt(); n >= 0 {
+			cells++
+		} else {
+			cells += int(^n)
+		}
+	}
+	return []string{fmt.Sprintf("key/%s/length_%d", columnName(column), entry), cell}
 }
 
 // field returns the field that a stored column is read as. One beyond the schema shows as bytes.
@@ -126,7 +139,7 @@ func fillColumnKey(t *layout.Tile, rows blocks.RowsOf) error {
 					stored, text.Number(cells), text.Count(after.length, "byte"))
 			}
 			n.Label, n.Kind, n.Class, n.Term, n.Value, n.Rows = layout.Spaced(n.Name), layout.KindValue, layout.Levels, "lengths", fmt.Sprint(stored), rows(before.done, cells)
-			n.Explain = record.Explain(says, bytes, hadoop.DrawVInt)
+			n.Role, n.Explain = layout.RoleLength, record.Explain(says, bytes, hadoop.DrawVInt)
 			return nil
 		},
 	}).Splice(t)

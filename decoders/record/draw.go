@@ -19,7 +19,12 @@ func ZigzagVarint(f *layout.Figure, data []byte) {
 }
 
 // Letters draws the first few bytes as characters.
-func Letters(f *layout.Figure, data []byte) { f.Draw(layout.LetterStrip(data[:min(len(data), 8)])) }
+func Letters(f *layout.Figure, data []byte) {
+	const most = 21
+	if f.Draw(layout.LetterStrip(data[:min(len(data), most)])); len(data) > most {
+		f.Fact("drawn", "the first %d of its bytes", most)
+	}
+}
 
 // BigEndian draws a signed integer whose highest byte comes first.
 func BigEndian(f *layout.Figure, data []byte) {

@@ -13,13 +13,13 @@ import (
 	"strata/layout"
 )
 
-func (f *file) RowPaths(row, column int) []string {
+func (f *file) RowPaths(_ blocks.Block, row, column int) []string {
 	isKey, number := column == 0 && f.serde == nil, strconv.Itoa(row)
 	switch {
 	case f.BlockCompressed && isKey:
-		return []string{"keys/" + number}
+		return []string{"key_lengths/" + number, "keys/" + number}
 	case f.BlockCompressed:
-		return []string{"values/" + number}
+		return []string{"value_lengths/" + number, "values/" + number}
 	case isKey:
 		return []string{number + "/key"}
 	}
@@ -151,6 +151,7 @@ func lengthNodes(data layout.Buffer, noun string, count int, rows blocks.RowsOf)
 			field := record.Field(n.Name, data.Slice(before.at, after.at), fmt.Sprint(after.length),
 				fmt.Sprintf("The %s of record %d takes %s.", noun, number, text.Count(after.length, "byte")), hadoop.DrawVInt)
 			n.Label, n.Kind, n.Term, n.Value, n.Explain, n.Rows = "#"+n.Name, layout.KindValue, "buffer", field.Value, field.Explain, rows(number, 1)
+			n.Role, n.Summary = layout.RoleLength, text.Count(after.length, "byte")+" of "+noun
 			return nil
 		},
 	}
