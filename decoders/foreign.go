@@ -2,8 +2,8 @@ package decoders
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
-	"strings"
 )
 
 // neighbours are formats that turn up where data files do.
@@ -20,30 +20,31 @@ var neighbours = []struct{ magic, name string }{
 	{"\xd0\xcf\x11\xe0", "an old Microsoft Office file"},
 	{"crc\x00", "a Hadoop checksum file"},
 	{"version https://git-lfs", "a Git LFS pointer (run git lfs pull for the real file)"},
-	{"\x1f\x8b", "a gzip stream"},
-	{"\x28\xb5\x2f\xfd", "a zstd stream"},
-	{"BZh", "a bzip2 stream"},
-	{"\xfd7zXZ\x00", "an xz stream"},
 	{"Obj\x00", "an Avro 1.2 container, from before the present layout"},
 	{"\xc3\x01", "a single Avro message, which has a fingerprint of its schema but not the schema"},
 }
 
-func foreign(head []byte) error {
-	var names []string
-	for _, r := range readers {
-		names = append(names, r.format.Name)
-	}
-	reads := "strata reads " + strings.Join(names, ", ")
+const reads = "strata reads Parquet, ORC, Avro, SequenceFile, RCFile, delimited text, JSON and XML"
+
+// neighbour names a format that strata knows of but does not read, or returns nil.
+func neighbour(head []byte) error {
 	for _, neighbour := range neighbours {
-		if bytes.HasPrefix(head, []byte(neighbour.magic)) {
+		if bytes.HasPrefix(head, []byte(neighbour.magic)) && (!isText(head) || len(neighbour.magic) > 4) {
 			return fmt.Errorf("this is %s; %s", neighbour.name, reads)
 		}
 	}
-	switch {
-	case len(head) >= 12 && string(head[8:12]) == "DUCK":
+	if len(head) >= 12 && string(head[8:12]) == "DUCK" && !isText(head) {
 		return fmt.Errorf("this is a DuckDB database; %s", reads)
-	case !bytes.ContainsFunc(head, func(r rune) bool { return r < '\t' }):
-		return fmt.Errorf("this is text, starting %q; %s", head[:min(len(head), 24)], reads)
+	}
+	return nil
+}
+
+func unrecognised(head []byte, notText error) error {
+	switch zeros := bytes.Count(head, []byte{0}); {
+	case errors.Unwrap(notText) != nil:
+		return notText
+	case zeros > len(head)/3 && zeros <= len(head)/2 && !bytes.Contains(head, []byte{0, 0, 0}):
+		return errors.New("every other byte is zero: if this is UTF-16 without a byte order mark, add --encoding utf-16le or utf-16be")
 	}
 	return fmt.Errorf("no known format starts with the bytes % x; %s", head[:min(len(head), 8)], reads)
 }

@@ -2,6 +2,7 @@
 package decoders
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"strata/decoders/parquet"
 	"strata/decoders/rcfile"
 	"strata/decoders/seqfile"
+	"strata/decoders/textfile"
 	"strata/internal/source"
 	"strata/internal/table"
 )
@@ -30,6 +32,16 @@ var readers = []reader{
 	// An old RCFile starts like a SequenceFile, so it comes first.
 	{&rcfile.Format, rcfile.HasMagic, withSerDe(rcfile.Open)},
 	{&seqfile.Format, seqfile.HasMagic, withSerDe(seqfile.Open)},
+	textReader(&textfile.Delimited), textReader(&textfile.JSONLines), textReader(&textfile.JSON), textReader(&textfile.XML),
+}
+
+// textReader reads one format of text, or for nil whichever the text suggests. None has a magic.
+func textReader(format *table.Format) reader {
+	return reader{format, func(_, _ []byte) bool { return false }, func(src *source.Source, o Options) (table.File, error) {
+		return withSerDe(func(src *source.Source, serde *hive.SerDe) (table.File, error) {
+			return textfile.Open(src, format, serde, o.Text)
+		})(src, o)
+	}}
 }
 
 func selfDescribing(open func(*source.Source) (table.File, error)) func(*source.Source, Options) (table.File, error) {
@@ -52,6 +64,7 @@ type Options struct {
 	Format string
 	// Hive is for formats that do not carry their schema. The others ignore it.
 	Hive hive.Options
+	Text textfile.Options
 	// ReaderSchema is an Avro schema to resolve an Avro file's rows against.
 	ReaderSchema []byte
 }
@@ -88,7 +101,7 @@ func Open(src *source.Source, options Options) (table.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	if r := recognise(nil, tail); r != nil {
+	if r := recognise(nil, tail); r != nil && !isText(tail) {
 		return r.apply(src, options)
 	}
 	const headSize = 512
@@ -96,15 +109,29 @@ func Open(src *source.Source, options Options) (table.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	if r := recognise(head, tail); r != nil {
+	if r := recognise(head, tail); r != nil && !isText(head) {
 		return r.apply(src, options)
 	}
-	return nil, foreign(head)
+	if why := neighbour(head); why != nil {
+		return newUnknownFile(src, why), nil
+	}
+	anyText := textReader(nil)
+	file, err := anyText.apply(src, options)
+	if errors.Is(err, textfile.ErrNotText) {
+		return newUnknownFile(src, unrecognised(head, err)), nil
+	}
+	return file, err
+}
+
+// isText keeps a magic from claiming text that happens to have it, such as a first column called ORCID or PARENT.
+func isText(data []byte) bool {
+	const longestMagic = 4
+	return len(data) > longestMagic && !bytes.ContainsFunc(data, func(r rune) bool { return r < ' ' && !strings.ContainsRune("\t\n\r\x01\x02\x03", r) })
 }
 
 func (r *reader) apply(src *source.Source, options Options) (table.File, error) {
 	if options.ReaderSchema != nil && r.format != &avro.Format {
-		return nil, fmt.Errorf("%w: a reader's schema is for Avro, and this is %s", errMisuse, r.format.Name)
+		return nil, fmt.Errorf("%w: a reader's schema is only for Avro files", errMisuse)
 	}
 	if src.Size() == 0 {
 		return newEmptyFile(src, r.format), nil

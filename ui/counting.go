@@ -55,9 +55,25 @@ func (s *fileScreen) count(t *task, then func() tea.Cmd) tea.Cmd {
 		}
 		s.counter.stop()
 		s.summary, s.columns, s.counter.damage = summary, summary.Columns, err
+		s.adoptColumns()
 		s.data.settle()
 		return then()
 	})
+}
+
+// adoptColumns takes in the columns that counting has come across.
+func (s *fileScreen) adoptColumns() {
+	if len(s.columns) == s.schema.LeafCount() {
+		return
+	}
+	// Only rows that bring their own keys add columns, and those are not nested.
+	schema := &table.Field{Kind: table.Struct}
+	for number, column := range s.columns {
+		if schema.Children = append(schema.Children, column.Field); number >= len(s.schema.Children) && len(s.data.shown) > 0 {
+			s.data.shown = append(s.data.shown, number)
+		}
+	}
+	s.schema = schema
 }
 
 // onceCounted does something that needs the number of rows, waiting for it if it must.

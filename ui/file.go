@@ -112,6 +112,7 @@ func (s *fileScreen) loadSchema() tea.Cmd {
 		return start(&s.summing, "reading the metadata", func(context.Context) (*table.Summary, error) { return file.Summary() }, func(summary *table.Summary, err error) tea.Cmd {
 			if s.summary, s.unreadable = summary, err; err == nil {
 				s.columns = summary.Columns
+				s.adoptColumns()
 			}
 			return tea.Batch(s.refresh(), s.startCounting())
 		})

@@ -44,8 +44,11 @@ func FileFacts(format *table.Format, s *table.Summary, size int64) (facts []layo
 	if s.Units >= 0 {
 		add(format.Unit+"s", units)
 	}
-	add("metadata", fmt.Sprintf("%s (%s of the file)", text.Size(s.MetadataBytes), text.Percent(s.MetadataBytes, size)))
+	if s.MetadataBytes >= 0 {
+		add("metadata", fmt.Sprintf("%s (%s of the file)", text.Size(s.MetadataBytes), text.Percent(s.MetadataBytes, size)))
+	}
 	facts = append(facts, s.Facts...)
+	add("splittable", cmp.Or(s.Splittable, format.Splittable))
 	for _, note := range s.Notes {
 		add("note", note)
 	}

@@ -30,7 +30,8 @@ import (
 const magic = "Obj\x01"
 
 // Format describes Avro.
-var Format = table.Format{ID: "avro", Name: "Avro", Unit: "block", StoredAs: "AVRO", Glossary: glossary}
+var Format = table.Format{ID: "avro", Name: "Avro", Unit: "block", StoredAs: "AVRO",
+	Splittable: "yes: a task can search for the next sync marker", Glossary: glossary}
 
 // HasMagic reports whether a file starts as a container does.
 func HasMagic(head, _ []byte) bool { return bytes.HasPrefix(head, []byte(magic)) }

@@ -13,6 +13,8 @@ import (
 // Definition is what a list of columns, or a CREATE TABLE statement, says.
 type Definition struct {
 	Schema *table.Field
+	// IsStatement tells a CREATE TABLE from a list of columns.
+	IsStatement bool
 	// SerDe is "text", "lazybinary", or "" if it is not said.
 	SerDe string
 	// Properties has the delimiters and the null text, by Hive's names for them.
@@ -190,6 +192,7 @@ func (s *scanner) fieldType(depth int) *table.Field {
 
 // clauses picks out what matters after the columns. Partition columns are not in the file, so they do not.
 func (d *Definition) clauses(s *scanner) {
+	d.IsStatement = true
 	property := map[string]string{
 		"fields terminated by": fieldDelimiter, "collection items terminated by": collectionDelimiter,
 		"map keys terminated by": keyDelimiter, "escaped by": escapeCharacter, "null defined as": nullFormat,

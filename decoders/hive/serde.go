@@ -42,7 +42,21 @@ type SerDe struct {
 	// escape is -1 if there is none.
 	escape int
 	null   []byte
+	rules  Rules
 }
+
+// Rules is what was said about text, as against what is assumed by default.
+type Rules struct {
+	// Delimiter and Escape are -1 if they were not given.
+	Delimiter, Escape int
+	// Declared says that Hive's own SerDe was named, or a CREATE TABLE given.
+	Declared, HasNull bool
+	// Header is "yes" if the table skips a line, and otherwise empty.
+	Header string
+}
+
+// Rules returns what was said about text.
+func (s *SerDe) Rules() Rules { return s.rules }
 
 // The bytes that LazySimpleSerDe takes for ever deeper levels.
 const defaultSeparators = "\x01\x02\x03\x04\x05\x06\x07\x08\x0b\x0e\x0f\x10\x11\x12\x13\x14\x15\x16\x17\x18\x19\x1a\x1c\x1d\x1e\x1f"
@@ -94,6 +108,11 @@ func newSerDe(o Options) (*SerDe, error) {
 	} else if given {
 		s.null = []byte(null)
 	}
+	_, hasNull := d.Properties[nullFormat]
+	s.rules = Rules{Delimiter: -1, Declared: o.SerDe != "" || d.IsStatement, HasNull: hasNull || o.Null != nil}
+	if d.Properties["skip.header.line.count"] == "1" {
+		s.rules.Header = "yes"
+	}
 	for level, given := range []string{
 		cmp.Or(Unescape(o.Delimiter), d.Properties[fieldDelimiter], d.Properties["serialization.format"]),
 		d.Properties[collectionDelimiter], d.Properties[keyDelimiter], cmp.Or(Unescape(o.Escape), d.Properties[escapeCharacter]),
@@ -106,9 +125,12 @@ func newSerDe(o Options) (*SerDe, error) {
 		case level == 3:
 			s.escape = int(b)
 		default:
-			s.separators[level] = b
+			if s.separators[level] = b; level == 0 {
+				s.rules.Delimiter = int(b)
+			}
 		}
 	}
+	s.rules.Escape = s.escape
 	if d.Schema != nil {
 		s.Use(d.Schema)
 	}

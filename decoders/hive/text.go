@@ -20,21 +20,26 @@ type textReader struct {
 
 // cut returns the position of the next separator of a level, or to if there is none.
 func (t *textReader) cut(from, to, level int) int {
-	separator := t.separators[level]
-	if t.escape < 0 {
-		if at := bytes.IndexByte(t.data[from:to], separator); at >= 0 {
-			return from + at
+	return FindSeparator(t.data[:to], from, t.separators[level], t.escape)
+}
+
+// FindSeparator returns the position of the first separator from at on that is not escaped, or len(data).
+// escape is -1 if there is none.
+func FindSeparator(data []byte, at int, separator byte, escape int) int {
+	if escape < 0 {
+		if found := bytes.IndexByte(data[at:], separator); found >= 0 {
+			return at + found
 		}
-		return to
+		return len(data)
 	}
-	for at := from; at < to; at++ {
-		if b := t.data[at]; b == separator {
+	for ; at < len(data); at++ {
+		if b := data[at]; b == separator {
 			return at
-		} else if int(b) == t.escape {
+		} else if int(b) == escape {
 			at++
 		}
 	}
-	return to
+	return len(data)
 }
 
 // part reads a field or item, and the separator after it if that lies before end.

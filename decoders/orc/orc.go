@@ -28,7 +28,8 @@ const magic = "ORC"
 
 // Format describes ORC.
 var Format = table.Format{
-	ID: "orc", Name: "ORC", Unit: "stripe", StoredAs: "ORC", ByPosition: "orc.force.positional.evolution", Glossary: glossary, Page: "row group",
+	ID: "orc", Name: "ORC", Unit: "stripe", StoredAs: "ORC", ByPosition: "orc.force.positional.evolution",
+	Splittable: "yes: the footer says where each stripe starts", Glossary: glossary, Page: "row group",
 	ShortNames: map[string]string{"DIRECT": "direct", "DIRECT_V2": "direct", "DICTIONARY": "dict", "DICTIONARY_V2": "dict"},
 }
 

@@ -22,7 +22,8 @@ import (
 )
 
 // Format describes RCFile.
-var Format = table.Format{ID: "rcfile", Name: "RCFile", Unit: "row group", StoredAs: "RCFILE", TakesSchema: true, Glossary: glossary}
+var Format = table.Format{ID: "rcfile", Name: "RCFile", Unit: "row group", StoredAs: "RCFILE", TakesSchema: true,
+	Splittable: "yes: a task can search for the next sync marker", Glossary: glossary}
 
 const (
 	oldKeyClass    = "org.apache.hadoop.hive.ql.io.RCFile$KeyBuffer"

@@ -23,7 +23,8 @@ import (
 )
 
 // Format describes SequenceFile.
-var Format = table.Format{ID: "seqfile", Name: "SequenceFile", Unit: "block", StoredAs: "SEQUENCEFILE", TakesSchema: true, Glossary: glossary}
+var Format = table.Format{ID: "seqfile", Name: "SequenceFile", Unit: "block", StoredAs: "SEQUENCEFILE", TakesSchema: true,
+	Splittable: "yes: a task can search for the next sync marker", Glossary: glossary}
 
 // HasMagic reports whether a file starts with SEQ and a version, rather than with a word.
 func HasMagic(head, _ []byte) bool {

@@ -3,6 +3,7 @@ package analysis
 import (
 	"context"
 	"io"
+	"slices"
 
 	"strata/decoders/encodings"
 	"strata/internal/table"
@@ -37,7 +38,9 @@ func (e Export) Write(ctx context.Context, w io.Writer, file table.File, request
 		return err
 	}
 	joiner := table.ObjectJoiner(request.Fields, "\n")
-	if e.Format != JSONLines {
+	if whole := wholeRow(file, request.Fields); whole != nil && e.Format == JSONLines {
+		request.Fields, joiner = []*table.Field{whole}, table.NewJoiner([]string{"", "\n"})
+	} else if e.Format != JSONLines {
 		joiner = e.csvJoiner(len(request.Fields))
 		if _, err := w.Write(e.csvHeader(request.Fields, joiner)); err != nil {
 			return err
@@ -56,6 +59,15 @@ func (e Export) Write(ctx context.Context, w io.Writer, file table.File, request
 		}
 		return err
 	})
+}
+
+// wholeRow is the field for rows with just their own keys, if the file has such and no columns were picked.
+func wholeRow(file table.File, fields []*table.Field) *table.Field {
+	growing, grows := file.(table.Growing)
+	if schema, err := file.Schema(); grows && err == nil && slices.Equal(schema.Children, fields) {
+		return growing.WholeRow()
+	}
+	return nil
 }
 
 // columns spells the columns of batches side by side.

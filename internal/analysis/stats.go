@@ -3,6 +3,7 @@ package analysis
 import (
 	"cmp"
 	"context"
+	"errors"
 	"math"
 	"slices"
 
@@ -132,4 +133,19 @@ func Counted(ctx context.Context, file table.File) (*table.Summary, error) {
 		return uncounted.Count(ctx, func(int64, int64) {})
 	}
 	return summary, err
+}
+
+// WithColumns applies pick to a file's schema. If that lacks a column and may yet grow, it tries again with all of them.
+func WithColumns[T any](ctx context.Context, file table.File, pick func(schema *table.Field) (T, error)) (picked T, err error) {
+	schema, err := file.Schema()
+	if err != nil {
+		return picked, err
+	}
+	picked, err = pick(schema)
+	if growing, grows := file.(table.Growing); grows && errors.As(err, new(*table.UnknownColumn)) {
+		if schema, err = growing.SchemaThrough(ctx, -1); err == nil {
+			return pick(schema)
+		}
+	}
+	return picked, err
 }

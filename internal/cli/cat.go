@@ -44,12 +44,13 @@ Checksums are verified. At damage, it stops after the last sound row and names t
 		if a.json && format.String() != "jsonl" {
 			return usagef("--json and --format %s ask for different things", format)
 		}
-		request, err := rowRequest(cmd.Context(), file, columns, skip.n, limit.n, tail.n)
+		asTable := format.String() == "table" || a.out.terminal && !a.json && !cmd.Flags().Changed("format")
+		request, err := rowRequest(cmd.Context(), file, columns, skip.n, limit.n, tail.n, asTable || format.String() != "jsonl")
 		if err != nil {
 			return err
 		}
 		sayCaveats(request.Fields)
-		if format.String() == "table" || a.out.terminal && !a.json && !cmd.Flags().Changed("format") {
+		if asTable {
 			return a.printTable(cmd.Context(), file, request, table.BinaryStyle(binary.index))
 		}
 		export := analysis.Export{
@@ -70,25 +71,35 @@ func sayCaveats(fields []*table.Field) {
 	}
 }
 
-func rowRequest(ctx context.Context, file table.File, columns []string, skip, limit, tail int64) (table.Request, error) {
+func rowRequest(ctx context.Context, file table.File, columns []string, skip, limit, tail int64, hasHeadings bool) (table.Request, error) {
 	request := table.Request{First: max(skip, 0), Count: limit}
-	schema, err := file.Schema()
-	if err != nil {
-		return request, err
-	}
-	if request.Fields, err = schema.Select(columns); err != nil {
-		return request, usageError{err}
-	}
-	if tail < 0 {
-		return request, nil
-	}
-	if skip >= 0 {
+	if tail >= 0 && skip >= 0 {
 		return request, usageError{errors.New("--skip and --tail both say where to start; give one")}
-	}
-	summary, err := analysis.Counted(ctx, file)
-	if err == nil {
+	} else if tail >= 0 {
+		summary, err := analysis.Counted(ctx, file)
+		if err != nil {
+			return request, err
+		}
 		request.First = max(summary.Rows-tail, 0)
 	}
+	// Headings come before the rows, so any key that appears late must be found first.
+	if growing, grows := file.(table.Growing); grows && hasHeadings && columns == nil {
+		through := request.First + limit
+		if limit < 0 {
+			through = -1
+		}
+		if _, err := growing.SchemaThrough(ctx, through); err != nil {
+			return request, err
+		}
+	}
+	var err error
+	request.Fields, err = analysis.WithColumns(ctx, file, func(schema *table.Field) ([]*table.Field, error) {
+		fields, err := schema.Select(columns)
+		if err != nil {
+			return nil, usageError{err}
+		}
+		return fields, nil
+	})
 	return request, err
 }
 

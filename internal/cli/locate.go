@@ -39,11 +39,7 @@ func (a *app) locateCommand() *cobra.Command {
 }
 
 func (a *app) locateValue(ctx context.Context, file table.File, row int64, column string) error {
-	schema, err := file.Schema()
-	if err != nil {
-		return err
-	}
-	path, err := schema.Resolve(column)
+	path, err := analysis.WithColumns(ctx, file, func(schema *table.Field) ([]table.Part, error) { return schema.Resolve(column) })
 	if err != nil {
 		return err
 	}

@@ -106,7 +106,7 @@ func (a *app) propertyLines(properties []table.Property, full bool) (lines []vie
 func (a *app) metaJSON(format *table.Format, s *table.Summary) string {
 	return object{}.text("format", format.ID).int("size", a.source.Size()).known("rows", s.Rows).
 		text("version", s.Version).text("writer", s.Writer).text("unit", format.Unit).known("units", int64(s.Units)).
-		raw("codecs", array(s.Codecs, table.Quote)).int("metadata_bytes", s.MetadataBytes).
+		raw("codecs", array(s.Codecs, table.Quote)).known("metadata_bytes", s.MetadataBytes).text("splittable", cmp.Or(s.Splittable, format.Splittable)).
 		raw("columns", array(s.Columns, func(c table.ColumnSummary) string {
 			return object{}.text("path", c.Path).text("type", c.Field.TypeName()).text("stored_as", c.Field.Stored).
 				raw("encodings", array(c.Encodings, table.Quote)).raw("codecs", array(c.Codecs, table.Quote)).

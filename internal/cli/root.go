@@ -62,9 +62,12 @@ func Main(args []string) int {
 	hive := &a.options.Hive
 	flags.StringVar(&hive.Schema, "schema", "", "Hive `columns` such as 'id int, tags array<string>', or @FILE with a CREATE TABLE, for a file that has no schema")
 	flags.StringVar(&hive.SerDe, "serde", "", "how Hive wrote the values: `text|lazybinary`")
-	flags.StringVar(&hive.Delimiter, "delimiter", "", "the `byte` between the fields of Hive's text, such as '|' or '\\t' (default \\001)")
+	flags.StringVar(&hive.Delimiter, "delimiter", "", "the `byte` between fields, such as '|' or '\\t' (default: inferred, or Hive's \\001)")
 	flags.StringVar(&hive.Escape, "escape", "", "the `byte` of ESCAPED BY")
 	flags.Var(optionalText{&hive.Null}, "null", "the text that stands for null (default \\N)")
+	flags.StringVar(&a.options.Text.Quote, "quote", "", "the `byte` that quotes a field of CSV, or none")
+	flags.StringVar(&a.options.Text.Header, "header", "", "whether the first row of delimited text holds names: `yes|no`")
+	flags.StringVar(&a.options.Text.Encoding, "encoding", "", "the `charset` of text that is not UTF-8 and has no byte order mark, such as windows-1252")
 	root.AddCommand(a.metaCommand(), a.schemaCommand(), a.treeCommand(), a.hexCommand(), a.catCommand(), a.locateCommand(), a.statsCommand())
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w (see %s --help)", err, cmd.CommandPath())

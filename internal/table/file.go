@@ -34,6 +34,15 @@ type Uncounted interface {
 	Split(ctx context.Context, offset int64) (*Split, error)
 }
 
+// Growing is a File whose rows bring their own keys, so that its schema has only the columns seen so far.
+type Growing interface {
+	// SchemaThrough returns a schema with all the columns of the first so many rows, or of all for -1.
+	SchemaThrough(ctx context.Context, rows int64) (*Field, error)
+	// WholeRow is a field to request alone, for each row as a JSON object of just its own keys.
+	// It is nil if all rows have the same.
+	WholeRow() *Field
+}
+
 // Split is the rows of a stretch of a file.
 type Split struct {
 	File
@@ -55,6 +64,8 @@ type Format struct {
 	StoredAs string
 	// ByPosition is the Hive table property that matches columns by position, not by name.
 	ByPosition string
+	// Splittable says whether Hadoop could share such a file among tasks, and why.
+	Splittable string
 	// TakesSchema says that its files do not carry a schema, and can be given one.
 	TakesSchema bool
 	Glossary    layout.Glossary
@@ -67,7 +78,9 @@ type Summary struct {
 	Rows   int64
 	Units  int
 	Codecs []string
-	// MetadataBytes is the size of the footer or header.
+	// Splittable says whether Hadoop could share the file among tasks, and why, if that is not the format's answer.
+	Splittable string
+	// MetadataBytes is the size of the footer or header, or -1 if there is none.
 	MetadataBytes int64
 	// Facts are whatever else is worth a line, such as which indexes there are.
 	Facts    []layout.Fact

@@ -167,7 +167,7 @@ func Spell(field *Field, v *Vector, slot int, style Style) string {
 }
 
 // Quote spells text as a JSON string.
-func Quote(text string) string { return string(appendQuoted(nil, []byte(text))) }
+func Quote(text string) string { return string(AppendQuoted(nil, []byte(text))) }
 
 // SpellFloat spells a double as JSON.
 func SpellFloat(x float64) string {

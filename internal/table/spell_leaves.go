@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"strata/decoders/encodings"
 )
 
@@ -87,11 +89,19 @@ func spellLeaves(cells *encodings.Strings, field *Field, style Style, v *Vector,
 			out = fmt.Appendf(out, `{"months":%d,"days":%d,"millis":%d}`, word(b), word(b[4:]), word(b[8:]))
 		})
 	case JSON:
-		each(func(i int) { out = append(out, v.Bytes.At(i)...) })
+		each(func(i int) {
+			if value := v.Bytes.At(i); quoted || value[0] != '"' {
+				out = append(out, value...)
+			} else if bare, err := jsontext.AppendUnquote(out, value); err == nil {
+				out = bare
+			} else {
+				out = append(out, value[1:len(value)-1]...) // a lone surrogate has no other spelling
+			}
+		})
 	case String, Binary:
 		switch text := field.Kind == String || style.Binary == AsText; {
 		case text && quoted:
-			each(func(i int) { out = appendQuoted(out, v.Bytes.At(i)) })
+			each(func(i int) { out = AppendQuoted(out, v.Bytes.At(i)) })
 		case text:
 			each(func(i int) { out = append(out, v.Bytes.At(i)...) })
 		case style.Binary == Hex:

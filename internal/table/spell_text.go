@@ -1,6 +1,7 @@
 package table
 
 import (
+	"bytes"
 	"encoding/binary"
 	"fmt"
 	"unicode/utf8"
@@ -8,10 +9,10 @@ import (
 	"strata/internal/text"
 )
 
-// appendQuoted appends a JSON string. Whatever a terminal would act on is escaped. A byte that is
+// AppendQuoted appends a JSON string. Whatever a terminal would act on is escaped. A byte that is
 // not UTF-8 becomes one of the lone surrogates \udc80–\udcff, so that it is neither lost nor
 // mistaken for a character; Python's "surrogateescape" reads it back.
-func appendQuoted(out, s []byte) []byte {
+func AppendQuoted(out, s []byte) []byte {
 	out = append(out, '"')
 	for {
 		plain := plainPrefix(s)
@@ -31,6 +32,28 @@ func appendQuoted(out, s []byte) []byte {
 		}
 		s = s[size:]
 	}
+}
+
+// DefuseJSON escapes, in the compact JSON from start on, what AppendQuoted would have.
+func DefuseJSON(out []byte, start int) []byte {
+	at := start
+	for ; at < len(out) && out[at] < 0x7f; at++ {
+	}
+	if rest := out[at:]; utf8.Valid(rest) && !bytes.ContainsFunc(rest, text.Unsafe) {
+		return out
+	}
+	rest := bytes.Clone(out[at:])
+	for out = out[:at]; len(rest) > 0; {
+		_, size := utf8.DecodeRune(rest)
+		if rest[0] < 0x7f {
+			out = append(out, rest[0])
+		} else {
+			quoted := AppendQuoted(nil, rest[:size])
+			out = append(out, quoted[1:len(quoted)-1]...)
+		}
+		rest = rest[size:]
+	}
+	return out
 }
 
 var shortEscapes = [utf8.RuneSelf]byte{'"': '"', '\\': '\\', '\n': 'n', '\r': 'r', '\t': 't', '\b': 'b', '\f': 'f'}

@@ -1,0 +1,291 @@
+package textfile
+
+import (
+	"bytes"
+	"io"
+	"slices"
+
+	"strata/decoders/hive"
+	"strata/decoders/record"
+	"strata/internal/table"
+	"strata/layout"
+)
+
+// delimited is CSV and Hive's text.
+type delimited struct {
+	delimiter byte
+	// quote and escape are -1 if there is none.
+	quote, escape int
+	// blankIsRow is set for Hive's text, and where there is one column.
+	blankIsRow bool
+	// serde reads the fields, or is nil if they are just strings.
+	serde *hive.SerDe
+	// width is the number of fields that a row has even if its text ends early.
+	width int
+	// quotesLines says that a line end was seen within quotes.
+	quotesLines bool
+}
+
+// A row has at most this many fields.
+const mostFields = 100_000
+
+// field is where a field lies in its row. A quoted one's positions include the quotes.
+type field struct {
+	from, to int
+	quoted   bool
+}
+
+// lineEnd returns the position of the first line end from at on, or len(data).
+func lineEnd(data []byte, at int) int {
+	// Searching a stretch at a time keeps this short where lines end in CR alone.
+	const stretch = 512
+	for ; at < len(data); at += stretch {
+		line := data[at:min(at+stretch, len(data))]
+		end := bytes.IndexByte(line, '\n')
+		if end >= 0 {
+			line = line[:end]
+		}
+		if cr := bytes.IndexByte(line, '\r'); cr >= 0 {
+			return at + cr
+		} else if end >= 0 {
+			return at + end
+		}
+	}
+	return len(data)
+}
+
+func isLineEnd(b byte) bool { return b == '\n' || b == '\r' }
+
+func (d *delimited) skipBlank(data []byte) (at int) {
+	for !d.blankIsRow && at < len(data) && isLineEnd(data[at]) {
+		at++
+	}
+	return at
+}
+
+func (d *delimited) cut(data []byte, _, atEnd bool) (int, error) {
+	start := d.skipBlank(data)
+	if start == len(data) && atEnd {
+		return 0, io.EOF
+	}
+	end := lineEnd(data, start)
+	if d.quote >= 0 && bytes.IndexByte(data[start:end], byte(d.quote)) >= 0 {
+		var err error
+		if end, err = d.walk(data, atEnd, nil); err != nil {
+			return 0, err
+		}
+	}
+	switch {
+	case !atEnd && (end == len(data) || end == len(data)-1 && data[end] == '\r'):
+		return 0, errMore
+	case end+1 < len(data) && data[end] == '\r' && data[end+1] == '\n':
+		return end + 2, nil
+	case end-start >= mostFields && bytes.Count(data[start:end], []byte{d.delimiter}) >= mostFields && len(d.split(data, nil)) > mostFields:
+		return 0, slipf(start, "this row passes the limit of 100,000 fields")
+	}
+	return min(end+1, len(data)), nil
+}
+
+// walk goes through the fields of the first row, adding them to fields unless that is nil. It returns where the row's line end is.
+func (d *delimited) walk(data []byte, atEnd bool, fields *[]field) (end int, err error) {
+	at := d.skipBlank(data)
+	for end = lineEnd(data, at); ; {
+		f := field{from: at}
+		if at < end && int(data[at]) == d.quote {
+			if at, f.quoted, err = d.closeQuote(data, at, end, atEnd); err != nil {
+				return 0, err
+			} else if at > end {
+				end = lineEnd(data, at)
+			}
+		}
+		if f.to = hive.FindSeparator(data[:end], at, d.delimiter, d.escape); fields != nil {
+			*fields = append(*fields, f)
+		}
+		if at = f.to + 1; f.to == end {
+			return end, nil
+		}
+	}
+}
+
+// closeQuote returns the position after the quote that closes a field. If other text follows on the
+// same line, as in `"Big" Ben`, the quotes are just text.
+func (d *delimited) closeQuote(data []byte, open, end int, atEnd bool) (after int, quoted bool, err error) {
+	quote := byte(d.quote)
+	for after = open + 1; ; after++ {
+		length := bytes.IndexByte(data[after:], quote)
+		if after += length + 1; !atEnd && (length < 0 || after == len(data)) {
+			return 0, false, errMore
+		}
+		switch {
+		case length >= 0 && (after == len(data) || data[after] == d.delimiter || isLineEnd(data[after])):
+			return after, true, nil
+		case length >= 0 && data[after] == quote:
+		case length >= 0 && after <= end:
+			return after, false, nil
+		default:
+			return 0, false, slipf(open, "this quote is never closed; if quotes are just text in this file, add --quote none")
+		}
+	}
+}
+
+// split lists the fields of a row that has been cut.
+func (d *delimited) split(row []byte, fields []field) []field {
+	fields = fields[:0]
+	_, _ = d.walk(row, true, &fields) // cutting has found any error
+	return fields
+}
+
+// text is a field without its quotes.
+func (d *delimited) text(row []byte, f field) []byte {
+	if !f.quoted {
+		return row[f.from:f.to]
+	}
+	inside, quote := row[f.from+1:f.to-1], []byte{byte(d.quote), byte(d.quote)}
+	if bytes.IndexByte(inside, quote[0]) < 0 {
+		return inside
+	}
+	return bytes.ReplaceAll(inside, quote, quote[:1])
+}
+
+func (d *delimited) survey(row []byte, columns *columnSet) {
+	if bytes.Count(row, []byte{d.delimiter}) < d.width {
+		return
+	}
+	columns.widen(len(d.split(row, nil)))
+}
+
+func (d *delimited) add(of *table.Field, text []byte, v *table.Vector, r *record.Recorder) {
+	if d.serde != nil {
+		_ = d.serde.Cell(of, text, v, r) // text never fails: what does not parse is null
+		return
+	}
+	v.AddSlot()
+	if v.Bytes.Add(text); r != nil {
+		r.Note(record.Note{Name: "text", To: len(text), Term: "csv", Draw: record.Letters})
+	}
+}
+
+func (d *delimited) newDecoder(wanted []*table.Field, columns *columnSet) func([]byte, []*table.Vector) error {
+	if isWhole(wanted) {
+		return wholeDecoder(d.newSpeller(columns))
+	}
+	schema, places, whole := columns.schema(), make([]int, len(wanted)), make([]table.Vector, len(wanted))
+	for i, of := range wanted {
+		places[i] = schema.ChildIndex(of.ID)
+	}
+	var fields []field
+	return func(row []byte, vectors []*table.Vector) error {
+		fields = d.split(row, fields)
+		for i, place := range places {
+			// A field that was narrowed is read whole, and the vector is a view of that.
+			of, v := schema.Children[place], vectors[i]
+			narrowed := !slices.Equal(of.Children, wanted[i].Children)
+			if narrowed {
+				if v = &whole[i]; vectors[i].Len == 0 {
+					v.Prepare(of)
+				}
+			}
+			if place < len(fields) {
+				d.add(of, d.text(row, fields[place]), v, nil)
+			} else {
+				v.AddNull()
+			}
+			if narrowed {
+				vectors[i] = v.Project(of, wanted[i])
+			}
+		}
+		return nil
+	}
+}
+
+// newSpeller spells rows as JSON. One that is too long has keys that the others lack.
+func (d *delimited) newSpeller(columns *columnSet) func(out, row []byte) ([]byte, error) {
+	var keys []string
+	var fields []field
+	var cell table.Vector
+	plain := &table.Field{Kind: table.String}
+	return func(out, row []byte) ([]byte, error) {
+		if fields = d.split(row, fields); max(len(fields), d.width) > len(keys) {
+			d.survey(row, columns)
+			for _, of := range columns.schema().Children[len(keys):] {
+				keys = append(keys, ","+table.Quote(of.Name)+":")
+			}
+		}
+		start := len(out)
+		for i, key := range keys[:max(len(fields), d.width)] {
+			if out = append(out, key...); i < len(fields) && d.serde == nil {
+				out = table.AppendQuoted(out, d.text(row, fields[i]))
+				continue
+			}
+			if cell.Reset(); i < len(fields) {
+				d.add(plain, d.text(row, fields[i]), &cell, nil)
+			}
+			if len(cell.Bytes.Refs) == 0 {
+				out = append(out, "null"...)
+			} else {
+				out = table.AppendQuoted(out, cell.Bytes.At(0))
+			}
+		}
+		out[start] = '{'
+		return append(out, '}'), nil
+	}
+}
+
+func (d *delimited) describe(n *layout.Node, columns *columnSet) error {
+	data, err := n.Span.Load()
+	if err != nil {
+		return err
+	}
+	known, shown := columns.all()
+	fields := d.split(data.Data, nil)
+	schema := &table.Field{Kind: table.Struct, Children: known[:min(max(len(fields), d.width), len(known))]}
+	return record.Describe(n, schema, shown, func(row []byte, v *table.Vector, r *record.Recorder) error {
+		v.AddSlot()
+		d.record(row, fields, schema, v, r)
+		return nil
+	})
+}
+
+func (d *delimited) record(row []byte, fields []field, schema *table.Field, v *table.Vector, r *record.Recorder) {
+	term, end := "csv", fields[len(fields)-1].to
+	if d.quote < 0 {
+		term = "hive text"
+	}
+	note := func(name string, from, to int, says string) {
+		if from < to {
+			r.Note(record.Note{Name: name, From: from, To: to, Value: table.Quote(string(row[from:to])), Term: term, Says: says, Draw: record.Letters})
+		}
+	}
+	note("blank", 0, fields[0].from, "Blank lines are not rows.")
+	for i, of := range schema.Children {
+		if i >= len(fields) {
+			r.Begin(of.Name, of, -1, v.Children[i], end)
+			v.Children[i].AddNull()
+			r.Remark("It is null because the line ends after %d of the %d fields.", len(fields), len(schema.Children))
+			r.End(end)
+			continue
+		}
+		f, text := fields[i], d.text(row, fields[i])
+		from, to := f.from, f.to
+		if r.Begin(of.Name, of, -1, v.Children[i], f.from); f.quoted {
+			from, to = from+1, to-1
+		}
+		note("open_quote", f.from, from, "Within quotes, delimiters and line ends are text.")
+		if len(text) == to-from {
+			r.Shift(from)
+			d.add(of, text, v.Children[i], r)
+			r.Shift(-from)
+		} else {
+			d.add(of, text, v.Children[i], nil)
+			r.Note(record.Note{Name: "text", From: from, To: to, Term: term, Draw: record.Letters, Says: "Each doubled quote stands for one."})
+		}
+		note("close_quote", to, f.to, "This quote is not doubled, so it ends the field.")
+		if r.End(f.to); f.to < end {
+			note("after_"+of.Name, f.to, f.to+1, "The delimiter ends the field before it.")
+		}
+	}
+	if len(fields) > len(schema.Children) {
+		note("extra", fields[len(schema.Children)].from, end, "The line has more fields than the schema, and these are ignored, as in Hive.")
+	}
+	note("line_end", end, len(row), "LF, CRLF or CR ends the row.")
+}
