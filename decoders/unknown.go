@@ -8,7 +8,7 @@ import (
 	"strata/layout"
 )
 
-var plainBytes = table.Format{ID: "unknown", Name: "Unknown format", Unit: "line"}
+var plainBytes = table.Format{ID: table.UnknownID, Name: "Unknown format", Unit: "line"}
 
 // unknownFile has only bytes to show. Everything else says why.
 type unknownFile struct {

@@ -138,7 +138,9 @@ func probeFile(ctx context.Context, open func(string, GivenSchema) (Document, er
 		return p
 	}
 	defer document.Source.Close()
-	p.format = document.File.Format()
+	if format := document.File.Format(); format.ID != table.UnknownID {
+		p.format = format
+	}
 	summary, err := document.File.Summary()
 	if p.err = err; err != nil {
 		return p

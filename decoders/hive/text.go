@@ -2,7 +2,9 @@ package hive
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
+	"math/bits"
 	"strconv"
 
 	"strata/decoders/record"
@@ -26,11 +28,13 @@ func (t *textReader) cut(from, to, level int) int {
 // FindSeparator returns the position of the first separator from at on that is not escaped, or len(data).
 // escape is -1 if there is none.
 func FindSeparator(data []byte, at int, separator byte, escape int) int {
-	if escape < 0 {
-		if found := bytes.IndexByte(data[at:], separator); found >= 0 {
-			return at + found
+	// Fields are mostly short, and for those eight bytes at a time beats a call of bytes.IndexByte.
+	const ones = 0x0101010101010101
+	for ; escape < 0 && at+8 <= len(data); at += 8 {
+		word := binary.LittleEndian.Uint64(data[at:]) ^ ones*uint64(separator)
+		if zeros := (word - ones) &^ word & (0x80 * ones); zeros != 0 {
+			return at + bits.TrailingZeros64(zeros)/8
 		}
-		return len(data)
 	}
 	for ; at < len(data); at++ {
 		if b := data[at]; b == separator {

@@ -18,6 +18,8 @@ type delimited struct {
 	quote, escape int
 	// blankIsRow is set for Hive's text, and where there is one column.
 	blankIsRow bool
+	// spaced says that a space follows each delimiter, and is no part of the next field.
+	spaced bool
 	// serde reads the fields, or is nil if they are just strings.
 	serde *hive.SerDe
 	// width is the number of fields that a row has even if its text ends early.
@@ -56,11 +58,14 @@ func lineEnd(data []byte, at int) int {
 
 func isLineEnd(b byte) bool { return b == '\n' || b == '\r' }
 
-func (d *delimited) skipBlank(data []byte) (at int) {
-	for !d.blankIsRow && at < len(data) && isLineEnd(data[at]) {
-		at++
+// skipBlank passes lines that have nothing but spaces.
+func (d *delimited) skipBlank(data []byte) (start int) {
+	for at := 0; !d.blankIsRow && at < len(data) && (isLineEnd(data[at]) || data[at] == ' ' && d.delimiter != ' '); at++ {
+		if isLineEnd(data[at]) {
+			start = at + 1
+		}
 	}
-	return at
+	return start
 }
 
 func (d *delimited) cut(data []byte, _, atEnd bool) (int, error) {
@@ -69,42 +74,45 @@ func (d *delimited) cut(data []byte, _, atEnd bool) (int, error) {
 		return 0, io.EOF
 	}
 	end := lineEnd(data, start)
-	if d.quote >= 0 && bytes.IndexByte(data[start:end], byte(d.quote)) >= 0 {
+	// Only quotes can move the end, so this goes from one to the next rather than through the fields.
+	for at := start; d.quote >= 0; {
+		if at = hive.FindSeparator(data[:end], at, byte(d.quote), d.escape); at == end {
+			break
+		}
 		var err error
-		if end, err = d.walk(data, atEnd, nil); err != nil {
+		if !d.startsField(data[start:at]) {
+			at++
+		} else if at, _, err = d.closeQuote(data, at, end, atEnd); err != nil {
 			return 0, err
+		} else if at > end {
+			end = lineEnd(data, at)
 		}
 	}
 	switch {
 	case !atEnd && (end == len(data) || end == len(data)-1 && data[end] == '\r'):
 		return 0, errMore
+	case end-start >= mostFields && bytes.Count(data[start:end], []byte{d.delimiter}) >= mostFields && len(d.split(data[:end], nil)) > mostFields:
+		return 0, slipf(start, "this row passes the limit of 100,000 fields")
 	case end+1 < len(data) && data[end] == '\r' && data[end+1] == '\n':
 		return end + 2, nil
-	case end-start >= mostFields && bytes.Count(data[start:end], []byte{d.delimiter}) >= mostFields && len(d.split(data, nil)) > mostFields:
-		return 0, slipf(start, "this row passes the limit of 100,000 fields")
 	}
 	return min(end+1, len(data)), nil
 }
 
-// walk goes through the fields of the first row, adding them to fields unless that is nil. It returns where the row's line end is.
-func (d *delimited) walk(data []byte, atEnd bool, fields *[]field) (end int, err error) {
-	at := d.skipBlank(data)
-	for end = lineEnd(data, at); ; {
-		f := field{from: at}
-		if at < end && int(data[at]) == d.quote {
-			if at, f.quoted, err = d.closeQuote(data, at, end, atEnd); err != nil {
-				return 0, err
-			} else if at > end {
-				end = lineEnd(data, at)
-			}
-		}
-		if f.to = hive.FindSeparator(data[:end], at, d.delimiter, d.escape); fields != nil {
-			*fields = append(*fields, f)
-		}
-		if at = f.to + 1; f.to == end {
-			return end, nil
-		}
+// startsField reports whether a field starts after the first part of a row.
+func (d *delimited) startsField(before []byte) bool {
+	if last := len(before) - 1; d.spaced && last > 0 && before[last] == ' ' {
+		before = before[:last]
 	}
+	if len(before) == 0 {
+		return true
+	}
+	last := len(before) - 1
+	escapes := 0
+	for escapes < last && int(before[last-1-escapes]) == d.escape {
+		escapes++
+	}
+	return before[last] == d.delimiter && escapes%2 == 0
 }
 
 // closeQuote returns the position after the quote that closes a field. If other text follows on the
@@ -112,15 +120,14 @@ func (d *delimited) walk(data []byte, atEnd bool, fields *[]field) (end int, err
 func (d *delimited) closeQuote(data []byte, open, end int, atEnd bool) (after int, quoted bool, err error) {
 	quote := byte(d.quote)
 	for after = open + 1; ; after++ {
-		length := bytes.IndexByte(data[after:], quote)
-		if after += length + 1; !atEnd && (length < 0 || after == len(data)) {
+		if after = hive.FindSeparator(data, after, quote, -1) + 1; !atEnd && after >= len(data) {
 			return 0, false, errMore
 		}
-		switch {
-		case length >= 0 && (after == len(data) || data[after] == d.delimiter || isLineEnd(data[after])):
+		switch found := after <= len(data); {
+		case found && (after == len(data) || data[after] == d.delimiter || isLineEnd(data[after])):
 			return after, true, nil
-		case length >= 0 && data[after] == quote:
-		case length >= 0 && after <= end:
+		case found && data[after] == quote:
+		case found && after <= end:
 			return after, false, nil
 		default:
 			return 0, false, slipf(open, "this quote is never closed; if quotes are just text in this file, add --quote none")
@@ -130,9 +137,29 @@ func (d *delimited) closeQuote(data []byte, open, end int, atEnd bool) (after in
 
 // split lists the fields of a row that has been cut.
 func (d *delimited) split(row []byte, fields []field) []field {
-	fields = fields[:0]
-	_, _ = d.walk(row, true, &fields) // cutting has found any error
-	return fields
+	at, end := d.skipBlank(row), len(row)
+	for _, b := range []byte("\n\r") {
+		if end > at && row[end-1] == b {
+			end--
+		}
+	}
+	for fields, row = fields[:0], row[:end]; ; {
+		f := field{from: at}
+		if at < end && int(row[at]) == d.quote {
+			if after, quoted, err := d.closeQuote(row, at, end, true); err == nil {
+				at, f.quoted = after, quoted
+			}
+		}
+		if f.to = at; !f.quoted {
+			f.to = hive.FindSeparator(row, at, d.delimiter, d.escape)
+		}
+		if fields, at = append(fields, f), f.to+1; f.to == end {
+			return fields
+		}
+		if d.spaced && at < end && row[at] == ' ' {
+			at++
+		}
+	}
 }
 
 // text is a field without its quotes.
@@ -140,11 +167,11 @@ func (d *delimited) text(row []byte, f field) []byte {
 	if !f.quoted {
 		return row[f.from:f.to]
 	}
-	inside, quote := row[f.from+1:f.to-1], []byte{byte(d.quote), byte(d.quote)}
-	if bytes.IndexByte(inside, quote[0]) < 0 {
+	inside, quote := row[f.from+1:f.to-1], byte(d.quote)
+	if hive.FindSeparator(inside, 0, quote, -1) == len(inside) {
 		return inside
 	}
-	return bytes.ReplaceAll(inside, quote, quote[:1])
+	return bytes.ReplaceAll(inside, []byte{quote, quote}, []byte{quote})
 }
 
 func (d *delimited) survey(row []byte, columns *columnSet) {
@@ -281,7 +308,7 @@ func (d *delimited) record(row []byte, fields []field, schema *table.Field, v *t
 		}
 		note("close_quote", to, f.to, "This quote is not doubled, so it ends the field.")
 		if r.End(f.to); f.to < end {
-			note("after_"+of.Name, f.to, f.to+1, "The delimiter ends the field before it.")
+			note("after_"+of.Name, f.to, fields[i+1].from, "The delimiter ends the field before it.")
 		}
 	}
 	if len(fields) > len(schema.Children) {

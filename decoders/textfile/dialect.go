@@ -60,6 +60,14 @@ func read(d delimited, sample []byte, at int, whole bool) *reading {
 	return r
 }
 
+// alwaysSpaced reports whether a space comes before every field but the first, as people type lists.
+func (r *reading) alwaysSpaced(sample []byte) bool {
+	return len(r.lines) > 1 && !slices.ContainsFunc(r.lines, func(l line) bool {
+		row := sample[l.from:l.to]
+		return slices.ContainsFunc(r.split(row, nil)[1:], func(f field) bool { return row[f.from-1] != ' ' && f.from < f.to })
+	})
+}
+
 // agreeing counts the lines that are as wide as the first, if that has several fields.
 func agreeing(lines []line) (count int) {
 	for _, l := range lines {
@@ -212,7 +220,12 @@ func (f *file) openDelimited(sample []byte, start int, whole bool, serde *hive.S
 	}
 	readAs := func(delimiter byte) *reading {
 		d.delimiter = delimiter
-		r := read(d, sample, start, whole)
+		r, spaced := read(d, sample, start, whole), d
+		if spaced.spaced = true; !isHive && delimiter != '\t' && len(r.lines) > 0 && len(r.lines[0].fields) > 1 {
+			if other := read(spaced, sample, start, whole); other.alwaysSpaced(sample) {
+				r = other
+			}
+		}
 		if !isHive && header != "no" {
 			r.findTitles()
 		}
@@ -282,7 +295,7 @@ func (f *file) describeDialect(r *reading, isHive bool, how, header string) {
 	if r.delimiter == '\n' {
 		add("delimiter", "none found, so there is one column; --delimiter overrides")
 	} else {
-		add("delimiter", "%s (%s)", delimiterName(r.delimiter), how)
+		add("delimiter", "%s (%s)", delimiterName(r.delimiter)+map[bool]string{true: " and a space"}[r.spaced], how)
 	}
 	found := "none"
 	if slices.ContainsFunc(f.preamble, func(part opening) bool { return part.name == "header" }) {

@@ -10,7 +10,7 @@ import (
 
 // The formats.
 var (
-	Delimited = table.Format{ID: "delimited", Name: "Delimited text", Unit: "row", StoredAs: "TEXTFILE", TakesSchema: true, Glossary: glossary}
+	Delimited = table.Format{ID: "delimited", Name: "Text", Unit: "row", StoredAs: "TEXTFILE", TakesSchema: true, Glossary: glossary}
 	JSONLines = table.Format{ID: "jsonl", Name: "JSON Lines", Unit: "row", StoredAs: "JSONFILE", Glossary: glossary}
 	JSON      = table.Format{ID: "json", Name: "JSON", Unit: "row", StoredAs: "JSONFILE", Glossary: glossary}
 	XML       = table.Format{ID: "xml", Name: "XML", Unit: "row", StoredAs: "TEXTFILE", Glossary: glossary}

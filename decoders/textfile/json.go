@@ -2,17 +2,15 @@ package textfile
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
-	"strconv"
+	"regexp"
 	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"strata/decoders/record"
 	"strata/internal/table"
-	"strata/internal/text"
-	"strata/layout"
 )
 
 // jsonRows is the elements of an array, or a series of values.
@@ -57,13 +55,19 @@ func valueLength(data []byte, atEnd bool) (int, error) {
 	return int(t.InputOffset()), err
 }
 
+// jsonComments is what people paste above JSON: comment lines, or the start of a Markdown fence.
+var jsonComments = regexp.MustCompile("^(\\s*(//|#|```)[^\r\n]*[\r\n]+)+")
+
 func (f *file) openJSON(sample []byte, start int) {
+	if comments := jsonComments.Find(sample[start:]); comments != nil {
+		f.preamble = append(f.preamble, opening{name: "comment", says: "JSON has no comments, but these lines are taken for some.", from: start, to: start + len(comments)})
+		start += len(comments)
+	}
 	j, first := jsonRows{inArray: f.format == &JSON}, skipSpace(sample, start)
 	if j.inArray = j.inArray && bytes.HasPrefix(sample[first:], []byte("[")); j.inArray {
 		f.preamble = append(f.preamble, opening{name: "open", says: "Opens the array whose elements are the rows.", from: start, to: first + 1})
 	} else {
-		_, err := valueLength(sample[first:lineEnd(sample, first)], true)
-		j.oneToALine = err == nil
+		j.oneToALine = jsontext.Value(sample[first:lineEnd(sample, first)]).IsValid(lenient...)
 	}
 	f.syntax = j
 }
@@ -92,6 +96,12 @@ func (j jsonRows) cut(data []byte, first, atEnd bool) (int, error) {
 	case j.inArray && first == (start > next):
 		return 0, slipf(next, "malformed JSON: one comma must lie between two elements")
 	}
+	if j.oneToALine && data[start] == '{' {
+		// Between two objects that each have a line, there is no need to parse.
+		if end := lineEnd(data, start); data[end-1] == '}' && bytes.HasPrefix(data[skipSpace(data, end):], []byte("{")) {
+			return end, nil
+		}
+	}
 	length, err := valueLength(data[start:], atEnd)
 	if s, malformed := errors.AsType[*slip](err); malformed && j.oneToALine {
 		return lineEnd(data, start+1), nil // decoding it will say what is wrong
@@ -101,15 +111,15 @@ func (j jsonRows) cut(data []byte, first, atEnd bool) (int, error) {
 	return start + length, err
 }
 
-// value returns a row's value and its position, after checking it.
-func (j jsonRows) value(row []byte) (value []byte, start int, err error) {
-	start = j.valueStart(row)
-	if j.oneToALine {
-		if _, err = valueLength(row, true); err != nil {
-			return nil, 0, err
-		}
+// appendValue appends a row's value as compact JSON, which also checks it.
+func (j jsonRows) appendValue(out, row []byte) ([]byte, error) {
+	start := len(out)
+	out, err := jsontext.AppendFormat(out, row[j.valueStart(row):], lenient...)
+	if err == nil {
+		return table.DefuseJSON(out, start), nil
 	}
-	return row[start:], start, nil
+	length, err := valueLength(row, true)
+	return nil, cmp.Or(err, slipf(length, "malformed JSON: more follows the value on its line"))
 }
 
 // member is a key and value of an object, or an element of an array. It starts where the one before ends.
@@ -126,12 +136,17 @@ func eachMember(data []byte, yield func(member)) int {
 	_, err := t.ReadToken()
 	for at := 1; ; at = int(t.InputOffset()) {
 		var raw jsontext.Value
-		if err != nil || t.PeekKind() == '}' || t.PeekKind() == ']' {
+		if next := t.PeekKind(); err != nil || next == '}' || next == ']' {
 			return at
 		}
 		if data[0] == '{' {
-			raw, _ = t.ReadValue()
-			key, _ = jsontext.AppendUnquote(key[:0], raw) // a key with a lone surrogate is named as well as it can be
+			if raw, err = t.ReadValue(); err != nil {
+				return at
+			}
+			end := int(t.InputOffset())
+			if key = data[end-len(raw)+1 : end-1]; bytes.IndexByte(raw, '\\') >= 0 {
+				key, _ = jsontext.AppendUnquote(nil, raw) // a key with a lone surrogate is named as well as it can be
+			}
 		}
 		if raw, err = t.ReadValue(); err == nil {
 			yield(member{key, at, int(t.InputOffset()) - len(raw), int(t.InputOffset())})
@@ -145,119 +160,36 @@ const bareKey = "value"
 func (j jsonRows) survey(row []byte, columns *columnSet) {
 	if value := row[j.valueStart(row):]; value[0] == '{' {
 		eachMember(value, func(m member) { columns.add(m.key, table.JSON) })
-	} else if _, _, err := j.value(row); err == nil {
+	} else if jsontext.Value(value).IsValid(lenient...) {
 		columns.add([]byte(bareKey), table.JSON)
 	}
 }
 
-// appendCompact appends a value without its white space, and with all its digits.
-func appendCompact(out, value []byte) []byte {
-	start := len(out)
-	out, _ = jsontext.AppendFormat(out, value, lenient...) // it has been checked
-	return table.DefuseJSON(out, start)
+// compact is a value that has been checked, without its white space and with all its digits.
+func compact(value []byte) string {
+	out, _ := jsonRows{}.appendValue(nil, value)
+	return string(out)
 }
 
 func (j jsonRows) newDecoder(fields []*table.Field, columns *columnSet) func([]byte, []*table.Vector) error {
 	if isWhole(fields) {
 		return wholeDecoder(func(out, row []byte) ([]byte, error) {
-			value, _, err := j.value(row)
-			if err != nil {
-				return nil, err
-			} else if value[0] == '{' {
-				return appendCompact(out, value), nil
+			if row[j.valueStart(row)] == '{' {
+				return j.appendValue(out, row)
 			}
-			return append(appendCompact(append(out, `{"`+bareKey+`":`...), value), '}'), nil
+			out, err := j.appendValue(append(out, `{"`+bareKey+`":`...), row)
+			return append(out, '}'), err
 		})
 	}
-	var compact []byte
-	return keyedDecoder(fields, columns, func(row []byte, yield func(key, value []byte)) error {
-		value, _, err := j.value(row)
-		if err != nil {
+	var value []byte
+	return keyedDecoder(fields, columns, func(row []byte, yield func(key, value []byte)) (err error) {
+		if value, err = j.appendValue(value[:0], row); err != nil {
 			return err
-		}
-		if compact = appendCompact(compact[:0], value); value[0] != '{' {
-			yield([]byte(bareKey), compact)
+		} else if value[0] != '{' {
+			yield([]byte(bareKey), value)
 		} else {
-			eachMember(compact, func(m member) { yield(m.key, compact[m.value:m.to]) })
+			eachMember(value, func(m member) { yield(m.key, value[m.value:m.to]) })
 		}
 		return nil
 	})
-}
-
-func (j jsonRows) describe(n *layout.Node, columns *columnSet) error {
-	data, err := n.Span.Load()
-	if err != nil {
-		return err
-	}
-	value, start, err := j.value(data.Data)
-	if err == nil {
-		if describeJSON(n, data, start, "the row", columns); value[0] != '{' {
-			columns.claim(n, bareKey)
-		}
-	}
-	return err
-}
-
-// describeJSON describes data, whose value starts at a position. columns is set for a row.
-func describeJSON(n *layout.Node, data layout.Buffer, start int, subject string, columns *columnSet) {
-	const mostShown = 4 << 10
-	value := data.From(start)
-	isNested := value.Data[0] == '{' || value.Data[0] == '['
-	n.Kind, n.Class, n.Term = "composite", layout.Data, "json"
-	switch {
-	case !isNested:
-		n.Kind, n.Value = layout.KindValue, string(appendCompact(nil, value.Data))
-	case len(value.Data) <= mostShown:
-		n.Summary = text.Brief(string(appendCompact(nil, value.Data)), 200)
-	default:
-		n.Summary = string(value.Data[0]) + "…" + string(value.Data[len(value.Data)-1])
-	}
-	n.Explain = saysValue(n, subject)
-	n.Fill = func(t *layout.Tile) error {
-		if lead := data.Slice(0, start); bytes.IndexByte(lead.Data, ':') >= 0 {
-			t.Add(framing("key", lead, "The key, with the punctuation around it.", "json"))
-		} else if start > 0 {
-			t.Add(framing("before", lead, "What separates this value from the one before.", "json"))
-		}
-		if !isNested {
-			t.Add(&layout.Node{
-				Name: "value", Kind: layout.KindValue, Span: value.Whole(), Value: n.Value, Role: layout.RoleValue, Term: "json",
-				Explain: func(f *layout.Figure) error {
-					record.Letters(f, value.Data)
-					return n.Explain(f)
-				},
-			})
-			return nil
-		}
-		fillJSON(t, value, columns)
-		return nil
-	}
-}
-
-func fillJSON(t *layout.Tile, data layout.Buffer, columns *columnSet) {
-	t.Add(framing("open", data.Slice(0, 1), "A brace opens an object, and a bracket an array.", "json"))
-	count := 0
-	end := eachMember(data.Data, func(m member) {
-		name, isKey := string(m.key), data.Data[0] == '{'
-		if !isKey {
-			name = strconv.Itoa(count)
-		}
-		count++
-		t.Lazy(name, data.Span(m.start, m.to), func(n *layout.Node) error {
-			if n.Label = name; columns != nil && isKey {
-				columns.claim(n, name)
-			}
-			describeJSON(n, data.Slice(m.start, m.to), m.value-m.start, "`"+name+"`", nil)
-			return nil
-		})
-	})
-	t.Add(framing("close", data.From(end), "Closes the object or array.", "json"))
-}
-
-func saysValue(n *layout.Node, subject string) func(*layout.Figure) error {
-	return func(f *layout.Figure) error {
-		rows, err := n.FindRows()
-		f.Say("%s%s is %s.", rows.Opening(), subject, layout.BriefValue(n.Gist()))
-		return err
-	}
 }

@@ -13,6 +13,7 @@ import (
 	"io"
 	"regexp"
 	"strings"
+	"unicode/utf8"
 
 	"strata/decoders/hive"
 	"strata/decoders/stream"
@@ -96,7 +97,7 @@ func Open(src *source.Source, format *table.Format, serde *hive.SerDe, o Options
 		return nil, err
 	}
 	told := format != nil || serde.Schema != nil || serde.Rules().Delimiter >= 0 || o != Options{}
-	if !told && bytes.IndexByte(sample, 0) >= 0 {
+	if !told && isBinary(sample) {
 		if len(f.layers) > 0 {
 			return nil, fmt.Errorf("%w: this is %s, and what it holds is not text; decompress it first", ErrNotText, f.layers[0].Name())
 		}
@@ -109,7 +110,10 @@ func Open(src *source.Source, format *table.Format, serde *hive.SerDe, o Options
 	}
 	if f.format == nil {
 		if f.format = &Delimited; serde.Schema == nil && serde.Rules().Delimiter < 0 {
-			f.format = suggestedFormat(sample[start:])
+			f.format = suggestedFormat(sample[start+len(jsonComments.Find(sample[start:])):])
+			if jsonComments.Match(sample[start:]) && f.format == &XML {
+				f.format = &Delimited
+			}
 		}
 	}
 	switch f.format {
@@ -124,6 +128,12 @@ func Open(src *source.Source, format *table.Format, serde *hive.SerDe, o Options
 	f.root.Summary, f.root.Explain = f.format.Name, layout.Says("%s, as %s.", f.root.Extent(), f.format.Name)
 	f.root.Fill = f.fillLayer(0)
 	return f, err
+}
+
+// isBinary allows text a few zero bytes, which fixed-width exports leave.
+func isBinary(sample []byte) bool {
+	zeros, lines := bytes.Count(sample, []byte{0}), sample[:bytes.LastIndexAny(sample, "\r\n")+1]
+	return zeros > len(sample)/4 || zeros > 0 && (len(lines) == 0 || !utf8.Valid(lines))
 }
 
 func (f *file) firstRow() int {

@@ -52,6 +52,9 @@ type Split struct {
 	FirstRow func() int64
 }
 
+// UnknownID is the ID of what is shown as plain bytes, for want of a known format.
+const UnknownID = "unknown"
+
 // Format describes a file format.
 type Format struct {
 	// ID is its name in JSON and flags, and Name the one for people.

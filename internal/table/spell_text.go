@@ -37,7 +37,11 @@ func AppendQuoted(out, s []byte) []byte {
 // DefuseJSON escapes, in the compact JSON from start on, what AppendQuoted would have.
 func DefuseJSON(out []byte, start int) []byte {
 	at := start
-	for ; at < len(out) && out[at] < 0x7f; at++ {
+	for ; at+8 <= len(out); at += 8 {
+		const ones = 0x0101010101010101
+		if word := binary.LittleEndian.Uint64(out[at:]); (word|(word+ones))&(0x80*ones) != 0 {
+			break // one of these bytes is 7f or more
+		}
 	}
 	if rest := out[at:]; utf8.Valid(rest) && !bytes.ContainsFunc(rest, text.Unsafe) {
 		return out
