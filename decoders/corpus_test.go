@@ -66,7 +66,7 @@ func (s sample) open(data []byte) (table.File, error) {
 		if h := &options.Hive; pair[0] == "--null" {
 			h.Null = &pair[1]
 		} else {
-			*map[string]*string{"--schema": &h.Schema, "--serde": &h.SerDe, "--delimiter": &h.Delimiter, "--escape": &h.Escape}[pair[0]] = pair[1]
+			*map[string]*string{"--schema": &h.Schema, "--serde": &h.SerDe, "--delimiter": &h.Delimiter, "--escape": &h.Escape, "--header": &options.Text.Header}[pair[0]] = pair[1]
 		}
 	}
 	return decoders.Open(source.FromBytes(s.File, data), options)
@@ -212,6 +212,9 @@ func TestLocatedBitsBelongToTheirRow(t *testing.T) {
 			}
 			for _, field := range must(file.Schema()).Children {
 				found := must(analysis.Locate(t.Context(), file, row, []table.Part{{Field: field, Index: -1}}))
+				if want[field.Name] == nil {
+					want[field.Name] = []byte("null") // the row lacks this key
+				}
 				if !sameJSON(found.Value, string(want[field.Name])) {
 					t.Fatalf("row %d of %s is %s, want %s", row, field.Name, found.Value, want[field.Name])
 				}

@@ -28,7 +28,7 @@ func newUnknownFile(src *source.Source, why error) table.File {
 	}
 	root.Fill = func(t *layout.Tile) error {
 		space, lines := t.Span().Space, src.Size()/lineSize
-		t.Add(&layout.Node{Name: "bytes", Kind: "bytes", Class: layout.Unused, Span: t.Span(), Explain: root.Explain, Fill: func(t *layout.Tile) error {
+		t.Add(&layout.Node{Name: "bytes", Kind: "bytes", Class: layout.Data, Span: t.Span(), Explain: root.Explain, Fill: func(t *layout.Tile) error {
 			layout.Array{First: space.Span(0, lineSize), Length: int(lines), Build: describe}.Splice(t)
 			if rest := space.Span(lines*lineSize, src.Size()%lineSize); rest.Bits() > 0 {
 				t.Lazy(fmt.Sprint(lines), rest, func(n *layout.Node) error { return describe(n, 0) })

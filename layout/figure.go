@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"strata/internal/source"
 	"strata/internal/text"
@@ -180,8 +181,9 @@ func (g Glossary) Define(term string) string {
 // LetterStrip shows bytes as the characters that they spell.
 func LetterStrip(bytes []byte) Strip {
 	strip := FieldStrip(bytes)
-	for i := range bytes {
-		strip.Fields = append(strip.Fields, Field(8, string(bytes[i:i+1])))
+	for len(bytes) > 0 {
+		_, size := utf8.DecodeRune(bytes)
+		strip.Fields, bytes = append(strip.Fields, Field(8*size, string(bytes[:size]))), bytes[size:]
 	}
 	return strip
 }

@@ -76,6 +76,9 @@ func newFileScreen(m *Model, document Document, at string) *fileScreen {
 	s := &fileScreen{Model: m, Document: document}
 	s.overview, s.layout, s.data, s.column = &overviewTab{fileScreen: s, sortBy: -1}, &layoutTab{fileScreen: s}, newDataTab(s), &columnsTab{fileScreen: s}
 	s.tabs, s.current = []tab{s.overview, s.layout, s.data, s.column}, s.overview
+	if document.File.Format().ID == table.UnknownID {
+		s.current, s.layout.focus = s.layout, hexPane
+	}
 	if at != "" {
 		s.current, s.layout.pending = s.layout, []views.Move{views.ToPath(at)}
 	}

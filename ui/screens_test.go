@@ -32,6 +32,8 @@ var scenes = []struct{ name, path, keys string }{
 	{"browser", "../testdata/", "/orders.orc enter"},
 	{"steps-avro", "../testdata/orders.avro", "3 :205 enter l enter"},
 	{"schema-given", "../testdata/rcfile/flat.rc", "3 S id__int,name__string,n__bigint,x__double,day__date enter t"},
+	{"text-overview", "../testdata/text/members.csv.gz", ""},
+	{"text-null", "../testdata/text/illegal_000000_0", "3 S a__tinyint,b__int enter t j l enter"},
 	{"help", parquet, "2 ?"},
 }
 
@@ -99,14 +101,15 @@ func TestRandomKeysNeverBreakIt(t *testing.T) {
 	flipped := slices.Clone(sound)
 	flipped[12400] ^= 1
 	folder := t.TempDir()
-	for name, data := range map[string][]byte{"empty": nil, "cut": sound[:50000], "flipped": flipped} {
+	for name, data := range map[string][]byte{"empty": nil, "cut": sound[:50000], "flipped": flipped, "unknown": sound[4:5000], "unclosed": []byte("a,b\n1,2\n3,\"x\n"), "unclear": []byte("a,b;c\nd,e;f\n")} {
 		samples = append(samples, filepath.Join(folder, name))
 		if err := os.WriteFile(samples[len(samples)-1], data, 0o600); err != nil {
 			t.Fatal(err)
 		}
 	}
 	for _, name := range []string{"parquet/odd-names.parquet", "parquet/nested-deep-v1.parquet", "parquet/zero-rows.parquet", "parquet/types-float-edges.parquet", "orc/java-unions.orc",
-		"avro/recursive-tree.avro", "avro/wrong-sync.avro", "avro/zero-width.avro", "seqfile/block_lz4.seq", "seqfile/many_syncs.seq", "rcfile/flat.rc", "orc/"} {
+		"avro/recursive-tree.avro", "avro/wrong-sync.avro", "avro/zero-width.avro", "seqfile/block_lz4.seq", "seqfile/many_syncs.seq",
+		"text/ragged.csv", "text/members.csv.gz", "text/irregular.jsonl", "text/entities.xml", "text/empty_array.json", "rcfile/flat.rc", "orc/"} {
 		samples = append(samples, "../testdata/"+name)
 	}
 	// No w: it would write files.

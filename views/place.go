@@ -55,8 +55,11 @@ func SpaceName(space *layout.Space) string {
 	if owner == nil {
 		return "the file"
 	}
+	if owner.Term == "encoding" {
+		return owner.Title() + ", as UTF-8"
+	}
 	// A body is known by what it is the body of.
-	if owner.Kind == layout.KindCompressed && owner.Parent != nil {
+	if owner.Kind == layout.KindCompressed && owner.Parent != nil && owner.Parent.Parent != nil {
 		owner = owner.Parent
 	}
 	return owner.Title() + ", decompressed"

@@ -45,7 +45,9 @@ func Tree(t *theme.Theme, rows []TreeRow, width int, focused bool) (lines []Line
 			room, size = width, Line{}
 		}
 		// A value may be cut anywhere, but half a word of a summary says nothing.
-		if short := gist.Shorten(room - line.Width()); n.Value != "" || n.Kind == layout.KindError || !cutMidWord(gist, short) {
+		if strings.HasPrefix(n.Summary, "{") || strings.HasPrefix(n.Summary, "[") {
+			line = line.Join(gist.Cut(room - line.Width()))
+		} else if short := gist.Shorten(room - line.Width()); n.Value != "" || n.Kind == layout.KindError || !cutMidWord(gist, short) {
 			line = line.Join(short)
 		}
 		lines = append(lines, Highlight(t, Between(line.TrimRight().Cut(room), size, width), row.Selected, focused))

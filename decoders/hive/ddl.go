@@ -26,11 +26,41 @@ func CreateTable(name string, schema *table.Field, format *table.Format) string 
 		}
 		columns = append(columns, column)
 	}
-	statement := fmt.Sprintf("CREATE EXTERNAL TABLE `%s` (\n%s\n)\nSTORED AS %s", identifier(name, "data"), strings.Join(columns, ",\n"), format.StoredAs)
+	statement := fmt.Sprintf("CREATE EXTERNAL TABLE `%s` (\n%s\n)\n%sSTORED AS %s", identifier(name, "data"), strings.Join(columns, ",\n"), format.RowFormat, format.StoredAs)
+	if format.SkippedLines > 0 {
+		statement += fmt.Sprintf("\nTBLPROPERTIES ('skip.header.line.count' = '%d')", format.SkippedLines)
+	}
 	if renamed && format.ByPosition != "" {
 		statement += fmt.Sprintf("\nTBLPROPERTIES (%s = 'true')", literal(format.ByPosition))
 	}
 	return statement + ";\n"
+}
+
+// RowFormat is the clause for text with a delimiter and, unless that is -1, a quote.
+func (s *SerDe) RowFormat(delimiter byte, quote int) string {
+	spell := func(b byte) string {
+		if strings.IndexByte(`,|:"^~`, b) >= 0 {
+			return "'" + string(b) + "'"
+		}
+		return fmt.Sprintf(`'\%03o'`, b)
+	}
+	if delimiter == '\n' {
+		delimiter = defaultSeparators[0] // one column, which nothing splits
+	}
+	if quote >= 0 {
+		return fmt.Sprintf("ROW FORMAT SERDE 'org.apache.hadoop.hive.serde2.OpenCSVSerde'\nWITH SERDEPROPERTIES ('separatorChar' = %s, 'quoteChar' = %s)\n", spell(delimiter), spell(byte(quote)))
+	}
+	clause := "ROW FORMAT DELIMITED FIELDS TERMINATED BY " + spell(delimiter)
+	if s.escape >= 0 {
+		clause += " ESCAPED BY " + spell(byte(s.escape))
+	}
+	if given := s.separators[1:3]; string(given) != defaultSeparators[1:3] {
+		clause += "\nCOLLECTION ITEMS TERMINATED BY " + spell(given[0]) + " MAP KEYS TERMINATED BY " + spell(given[1])
+	}
+	if s.rules.HasNull {
+		clause += " NULL DEFINED AS " + literal(string(s.null))
+	}
+	return clause + "\n"
 }
 
 // identifier keeps what every Hive version allows in a name: ASCII letters, digits and underscores.

@@ -18,7 +18,14 @@ func (t *Tracer) Steps() (steps []layout.Step, truncated bool) {
 
 // Add makes a step of a node.
 func (t *Tracer) Add(n *layout.Node, role string) {
-	t.steps = append(t.steps, layout.Step{Role: role, Node: n, Says: layout.BriefValue(n.Gist())})
+	step := layout.Step{Role: role, Node: n, Says: layout.BriefValue(n.Gist())}
+	// Of a null, what people want to know is why, which is the node's second sentence.
+	if n.Value == "null" {
+		if figure, err := n.Figure(); err == nil && len(figure.Sentences) > 1 {
+			step.Says = figure.Sentences[1]
+		}
+	}
+	t.steps = append(t.steps, step)
 }
 
 // Follow looks at and below n for the nodes of a path's first part. With no path left, it takes all that it finds.

@@ -106,12 +106,13 @@ func openLzop(in *input, from checkpoint) (io.Reader, error) {
 	r := &blockReader{in: in, at: from.plain}
 	flags, inFile := from.state.(uint32)
 	r.next = func(m *member) (err error) {
-		if !inFile && in.ended() {
-			return io.EOF
-		} else if !inFile {
-			flags, err = readLzopHeader(in)
-		} else {
+		switch {
+		case inFile:
 			in.layer.keep(checkpoint{m.start, r.at, flags})
+		case in.ended():
+			return io.EOF
+		default:
+			flags, err = readLzopHeader(in)
 		}
 		if err != nil {
 			return err

@@ -17,8 +17,8 @@ import (
 type framing struct {
 	skipHeader func(*input) error
 	newSum     func() hash.Hash32
-	// trailer is what must follow a member of some checksum and size.
-	trailer func(sum uint32, size int64) []byte
+	// closing is what must follow a member of some checksum and size.
+	closing func(sum uint32, size int64) []byte
 }
 
 var errHeader = errors.New("a header is not where one should be")
@@ -172,8 +172,8 @@ func (r *inflater) add(data []byte) (err error) {
 }
 
 func (r *inflater) endMember() error {
-	r.decoder, r.member.trailer = nil, r.in.offset()
-	want := r.framing.trailer(r.sum.Sum32(), r.plain-r.firstPlain)
+	r.decoder, r.trailer = nil, r.in.offset()
+	want := r.closing(r.sum.Sum32(), r.plain-r.firstPlain)
 	got, err := r.in.take(nil, len(want))
 	if err == nil && !bytes.Equal(got, want) {
 		return errChecksum

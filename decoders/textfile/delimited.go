@@ -303,7 +303,9 @@ func (d *delimited) record(row []byte, fields []field, schema *table.Field, v *t
 			d.add(of, text, v.Children[i], r)
 			r.Shift(-from)
 		} else {
-			d.add(of, text, v.Children[i], nil)
+			if d.add(of, text, v.Children[i], nil); v.Children[i].IsNull(0) {
+				r.Remark("It is null because %s does not parse as %s.", layout.BriefValue(table.Quote(string(text))), of.TypeName())
+			}
 			r.Note(record.Note{Name: "text", From: from, To: to, Term: term, Draw: record.Letters, Says: "Each doubled quote stands for one."})
 		}
 		note("close_quote", to, f.to, "This quote is not doubled, so it ends the field.")

@@ -86,7 +86,7 @@ func (r *reading) findTitles() {
 		if !slices.ContainsFunc(r.lines[count:], func(l line) bool { return title.filled() == 0 || isTitle(title, len(l.fields)) }) {
 			return
 		}
-		if below[0].filled() > 1 && 2*agreeing(below) > len(below) && !isTitle(below[0], width) && isHeader(below) && !r.isProse(below) &&
+		if below[0].filled() > 1 && agreeing(below) > 1 && 2*agreeing(below) >= len(below) && !isTitle(below[0], width) && isHeader(below) && !r.isProse(below) &&
 			!slices.ContainsFunc(r.lines[:count], func(l line) bool { return !isTitle(l, width) }) {
 			r.titles, r.lines = r.lines[:count], below
 			return
@@ -247,6 +247,7 @@ func (f *file) openDelimited(sample []byte, start int, whole bool, serde *hive.S
 	}
 	f.anyBytes = f.anyBytes || serde.Schema != nil && holdsBinary(serde.Schema)
 	f.describeDialect(r, isHive, how, header)
+	f.rowFormat = serde.RowFormat(r.delimiter, r.quote)
 	return nil
 }
 

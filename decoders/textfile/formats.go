@@ -12,8 +12,8 @@ import (
 var (
 	Delimited = table.Format{ID: "delimited", Name: "Text", Unit: "row", StoredAs: "TEXTFILE", TakesSchema: true, Glossary: glossary}
 	JSONLines = table.Format{ID: "jsonl", Name: "JSON Lines", Unit: "row", StoredAs: "JSONFILE", Glossary: glossary}
-	JSON      = table.Format{ID: "json", Name: "JSON", Unit: "row", StoredAs: "JSONFILE", Glossary: glossary}
-	XML       = table.Format{ID: "xml", Name: "XML", Unit: "row", StoredAs: "TEXTFILE", Glossary: glossary}
+	JSON      = table.Format{ID: "json", Name: "JSON", Unit: "row", Glossary: glossary}
+	XML       = table.Format{ID: "xml", Name: "XML", Unit: "row", Glossary: glossary}
 )
 
 var glossary = hive.Terms(layout.Glossary{

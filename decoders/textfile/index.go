@@ -72,7 +72,8 @@ func (f *file) scanFrom(m mark, glance bool) *scanner {
 // next fills a chunk. The last one comes with io.EOF, or with the damage that follows its rows.
 func (s *scanner) next(c *chunk) (err error) {
 	c.mark, c.ends = s.at, c.ends[:0]
-	data, at := append(c.data[:0], s.ahead...), 0
+	c.data = append(c.data[:0], s.ahead...)
+	data, at := c.data, 0
 	for err == nil && at < chunkSize {
 		var length int
 		if length, err = s.syntax.cut(data[at:], s.at.row == 0 && at == 0, errors.Is(s.stop, io.EOF)); err == nil {

@@ -73,9 +73,10 @@ type file struct {
 	// anyBytes is set if text need not be UTF-8.
 	anyBytes bool
 
-	syntax   syntax
-	preamble []opening
-	facts    []layout.Fact
+	syntax    syntax
+	preamble  []opening
+	facts     []layout.Fact
+	rowFormat string
 	// unclear is why the syntax could not be settled.
 	unclear error
 
@@ -183,7 +184,12 @@ func (f *file) unwrap(charset string) (sample []byte, whole bool, err error) {
 	return sample, whole, err
 }
 
-func (f *file) Format() *table.Format { return f.format }
+func (f *file) Format() *table.Format {
+	own := *f.format
+	marks, _ := f.index.state()
+	own.RowFormat, own.SkippedLines = f.rowFormat, marks[0].line-1
+	return &own
+}
 
 func (f *file) Root() *layout.Node { return f.root }
 
@@ -269,7 +275,7 @@ func (f *file) splittable() string {
 	case d != nil && d.quotesLines:
 		answer = "no: quoted fields hold line ends, which a task would take for the ends of rows"
 	}
-	if len(f.layers) > 0 && strings.HasPrefix(answer, "yes") {
+	if len(f.layers) > 0 && (strings.HasPrefix(answer, "yes") || strings.HasPrefix(f.layers[0].Splits(), "no")) {
 		return cmp.Or(f.layers[0].Splits(), answer)
 	}
 	return answer

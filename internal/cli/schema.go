@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -23,12 +24,18 @@ func (a *app) schemaCommand() *cobra.Command {
 		Args: takesFile(0),
 	}
 	as := choiceFlag(cmd, "as", "the notation", "tree", "native", "hive")
-	cmd.RunE = a.withFile(func(_ *cobra.Command, file table.File, _ []string) error { return a.schema(file, as.String()) })
+	cmd.RunE = a.withFile(func(cmd *cobra.Command, file table.File, _ []string) error {
+		return a.schema(cmd.Context(), file, as.String())
+	})
 	return cmd
 }
 
-func (a *app) schema(file table.File, notation string) error {
+func (a *app) schema(ctx context.Context, file table.File, notation string) error {
 	schema, err := file.Schema()
+	// Where nothing names the columns, it takes every row to know them all.
+	if growing, grows := file.(table.Growing); grows && !file.Format().TakesSchema {
+		schema, err = growing.SchemaThrough(ctx, -1)
+	}
 	if err != nil {
 		return err
 	}
@@ -39,6 +46,9 @@ func (a *app) schema(file table.File, notation string) error {
 			return err
 		}
 	case "hive":
+		if file.Format().StoredAs == "" {
+			return usagef("Hive cannot read %s; cat writes JSON Lines, which it can", file.Format().Name)
+		}
 		name, _, _ := strings.Cut(filepath.Base(a.source.Name), ".")
 		spelled = hive.CreateTable(name, schema, file.Format())
 	default:

@@ -63,8 +63,10 @@ type Format struct {
 	Unit, Page string
 	// ShortNames abbreviates encodings, for narrow screens.
 	ShortNames map[string]string
-	// StoredAs is its name in a Hive CREATE TABLE.
-	StoredAs string
+	// StoredAs is its name in a Hive CREATE TABLE, or empty if Hive cannot read it. RowFormat is the
+	// clause before that, and SkippedLines counts those above the rows; both depend on the file.
+	StoredAs, RowFormat string
+	SkippedLines        int64
 	// ByPosition is the Hive table property that matches columns by position, not by name.
 	ByPosition string
 	// Splittable says whether Hadoop could share such a file among tasks, and why.
