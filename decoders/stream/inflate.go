@@ -8,6 +8,7 @@ import (
 	"hash/adler32"
 	"hash/crc32"
 	"io"
+	"strings"
 
 	"github.com/klauspost/compress/flate"
 )
@@ -56,10 +57,10 @@ func skipZlibHeader(in *input) error {
 
 func skipGzipHeader(in *input) error {
 	const hasCRC, hasExtra, hasName, hasComment = 2, 4, 8, 16
-	h, err := in.take(nil, 10)
-	if err == nil && string(h[:3]) != "\x1f\x8b\x08" {
-		return errHeader
+	if magic, _ := in.Peek(3); !strings.HasPrefix("\x1f\x8b\x08", string(magic)) {
+		return errors.New("what follows the last member is not gzip")
 	}
+	h, err := in.take(nil, 10)
 	if err == nil && h[3]&hasExtra != 0 {
 		var size []byte
 		if size, err = in.take(nil, 2); err == nil {

@@ -70,7 +70,8 @@ func (d *delimited) skipBlank(data []byte) (start int) {
 
 func (d *delimited) cut(data []byte, _, atEnd bool) (int, error) {
 	start := d.skipBlank(data)
-	if start == len(data) && atEnd {
+	// DOS ends a file with ^Z.
+	if atEnd && (start == len(data) || string(data[start:]) == "\x1a") {
 		return 0, io.EOF
 	}
 	end := lineEnd(data, start)
@@ -120,7 +121,7 @@ func (d *delimited) startsField(before []byte) bool {
 func (d *delimited) closeQuote(data []byte, open, end int, atEnd bool) (after int, quoted bool, err error) {
 	quote := byte(d.quote)
 	for after = open + 1; ; after++ {
-		if after = hive.FindSeparator(data, after, quote, -1) + 1; !atEnd && after >= len(data) {
+		if after = hive.FindSeparator(data, after, quote, d.escape) + 1; !atEnd && after >= len(data) {
 			return 0, false, errMore
 		}
 		switch found := after <= len(data); {

@@ -17,9 +17,12 @@ import (
 
 // line is a row of the sample.
 type line struct {
-	from, to int
-	fields   []string
+	from, to     int
+	fields       []string
+	followsBlank bool
 }
+
+func (l line) isComment() bool { return strings.HasPrefix(l.fields[0], "# ") }
 
 func (l line) filled() (count int) {
 	for _, f := range l.fields {
@@ -47,7 +50,7 @@ func read(d delimited, sample []byte, at int, whole bool) *reading {
 			break
 		}
 		row := sample[at : at+length]
-		l := line{from: at, to: at + length}
+		l := line{from: at, to: at + length, followsBlank: d.skipBlank(row) > 0}
 		for _, f := range d.split(row, nil) {
 			value := d.text(row, f)
 			if l.fields = append(l.fields, string(value)); !f.quoted && len(value) > 0 && (int(value[0]) == d.quote || int(value[len(value)-1]) == d.quote) {
@@ -61,10 +64,13 @@ func read(d delimited, sample []byte, at int, whole bool) *reading {
 }
 
 // alwaysSpaced reports whether a space comes before every field but the first, as people type lists.
+// Below the first line, an empty or quoted field may do without.
 func (r *reading) alwaysSpaced(sample []byte) bool {
 	return len(r.lines) > 1 && !slices.ContainsFunc(r.lines, func(l line) bool {
 		row := sample[l.from:l.to]
-		return slices.ContainsFunc(r.split(row, nil)[1:], func(f field) bool { return row[f.from-1] != ' ' && f.from < f.to })
+		return slices.ContainsFunc(r.split(row, nil)[1:], func(f field) bool {
+			return row[f.from-1] != ' ' && (l.from == r.lines[0].from || f.from < f.to && !f.quoted)
+		})
 	})
 }
 
@@ -78,25 +84,36 @@ func agreeing(lines []line) (count int) {
 	return count
 }
 
-// findTitles sets apart leading lines that fill much less than a header does, which the rows below agree with.
+// findTitles sets apart leading lines that fill less than a header does, which the rows below agree with.
 func (r *reading) findTitles() {
 	for count := 1; count < min(len(r.lines)-1, mostTitles); count++ {
-		title, below := r.lines[count-1], r.lines[count:]
-		width := len(below[0].fields)
-		if !slices.ContainsFunc(r.lines[count:], func(l line) bool { return title.filled() == 0 || isTitle(title, len(l.fields)) }) {
-			return
+		above, below := r.lines[:count], r.lines[count:]
+		header := below[0]
+		if header.filled() < 2 || header.isComment() || agreeing(below) < 2 || 2*agreeing(below) < len(below) || r.isProse(below) {
+			continue
 		}
-		if below[0].filled() > 1 && agreeing(below) > 1 && 2*agreeing(below) >= len(below) && !isTitle(below[0], width) && isHeader(below) && !r.isProse(below) &&
-			!slices.ContainsFunc(r.lines[:count], func(l line) bool { return !isTitle(l, width) }) {
-			r.titles, r.lines = r.lines[:count], below
-			return
+		// A line that could as well be a sparse row is a title only if the header stands out from the rows.
+		typed, fitting := typedColumns(below)
+		standsOut, isApart := fitting < typed, header.followsBlank || above[count-1].filled() == 0
+		isTitle := func(l line) bool {
+			switch filled := l.filled(); {
+			case filled == 0 || l.isComment() && len(l.fields) != len(header.fields):
+				return true
+			case strings.TrimSpace(l.fields[0]) == "":
+				return false
+			case 2*len(l.fields) <= len(header.fields):
+				return filled == 1 || standsOut || isApart
+			case filled == 1:
+				return standsOut || isApart
+			default:
+				return filled < header.filled() && standsOut && isApart
+			}
 		}
+		if (typed == 0 || standsOut) && !slices.ContainsFunc(above, func(l line) bool { return !isTitle(l) }) {
+			r.titles, r.lines = above, below
+		}
+		return
 	}
-}
-
-// isTitle allows a title a comma of its own, or a spreadsheet's empty cells after it.
-func isTitle(l line, width int) bool {
-	return l.filled() == 0 || width > 1 && strings.TrimSpace(l.fields[0]) != "" && (l.filled() == 1 || 2*len(l.fields) <= width)
 }
 
 // isProse reports whether commas are punctuation within one column, as in "Smith, Ann" under "name".
@@ -106,18 +123,23 @@ func (r *reading) isProse(lines []line) bool {
 
 var numberOrDate = regexp.MustCompile(`^\s*[-+(]?[$€£]?\s?[.,]?\d[-+\d.,:/'’eETZ\x{a0}\x{202f} ]*[$€£%)]?\s*$`)
 
+// isMissing knows how people and programs spell a number that is not there.
+func isMissing(value string) bool {
+	return slices.Contains([]string{"", `\n`, "na", "n/a", "#n/a", "nan", "null", "none", "-", "?"}, strings.ToLower(strings.TrimSpace(value)))
+}
+
 // typedColumns counts the columns that hold numbers or dates below the first line, and of those the ones that it fits.
 func typedColumns(lines []line) (typed, fitting int) {
 	for column, first := range lines[0].fields {
 		matching, filled := 0, 0
 		for _, l := range lines[1:min(len(lines), 40)] {
-			if column < len(l.fields) && l.fields[column] != "" && l.fields[column] != `\N` {
+			if column < len(l.fields) && !isMissing(l.fields[column]) {
 				if filled++; numberOrDate.MatchString(l.fields[column]) {
 					matching++
 				}
 			}
 		}
-		if fits := numberOrDate.MatchString(first); first != "" && first != `\N` && (2*matching > filled || len(lines) == 1 && fits) {
+		if fits := numberOrDate.MatchString(first); !isMissing(first) && (2*matching > filled || len(lines) == 1 && fits) {
 			if typed++; fits {
 				fitting++
 			}
@@ -128,7 +150,8 @@ func typedColumns(lines []line) (typed, fitting int) {
 
 func isHeader(lines []line) bool {
 	typed, fitting := typedColumns(lines)
-	return typed == 0 || fitting < typed
+	// A header may have years in it, but hardly starts with a number and goes on mostly so.
+	return typed == 0 || fitting < typed && (2*fitting <= typed || !numberOrDate.MatchString(lines[0].fields[0]))
 }
 
 // hasHeader decides for the first line. With a schema it takes evidence, as Hive itself would print it as a row.
@@ -142,7 +165,7 @@ func (r *reading) hasHeader(schema *table.Field) bool {
 		}
 	}
 	typed, fitting := typedColumns(r.lines)
-	return fitting == 0 && typed > 0 || len(r.titles) > 0
+	return fitting == 0 && typed > 1 || len(r.titles) > 0
 }
 
 var delimiterNames = map[byte]string{',': "comma", '\t': "tab", ';': "semicolon", '|': "bar", 1: `^A (\001)`}
@@ -179,7 +202,7 @@ func chooseDelimiter(readAs func(byte) *reading, schema *table.Field) (*reading,
 }
 
 func (r *reading) commasAreDecimal() bool {
-	return !slices.ContainsFunc(r.lines, func(l line) bool {
+	return len(r.lines) > 1 && !slices.ContainsFunc(r.lines[1:], func(l line) bool {
 		return slices.ContainsFunc(l.fields, func(f string) bool {
 			return strings.Count(f, ",") > 1 || strings.Contains(f, ",") && !numberOrDate.MatchString(f)
 		})
@@ -221,7 +244,7 @@ func (f *file) openDelimited(sample []byte, start int, whole bool, serde *hive.S
 	readAs := func(delimiter byte) *reading {
 		d.delimiter = delimiter
 		r, spaced := read(d, sample, start, whole), d
-		if spaced.spaced = true; !isHive && delimiter != '\t' && len(r.lines) > 0 && len(r.lines[0].fields) > 1 {
+		if spaced.spaced = true; !isHive && rules.Delimiter < 0 && delimiter != '\t' && delimiter != ' ' && len(r.lines) > 0 && len(r.lines[0].fields) > 1 {
 			if other := read(spaced, sample, start, whole); other.alwaysSpaced(sample) {
 				r = other
 			}
@@ -237,7 +260,7 @@ func (f *file) openDelimited(sample []byte, start int, whole bool, serde *hive.S
 		how = "inferred"
 	}
 	if len(r.lines) == 0 && !whole && !isHive && header != "no" {
-		f.unclear = hive.NewOptionError("the first row is longer than 128 KiB, or has an open quote: add --header no, or --quote none")
+		f.unclear = hive.NewOptionError("the first row does not end: if a quote is left open add --quote none, and if it is over 8 MiB long, --header no")
 	}
 	f.adopt(r, serde, header == "yes" && len(r.lines) > 0 || header == "" && !isHive && r.hasHeader(serde.Schema), delimiter < 0)
 	if !f.anyBytes && f.unclear == nil {
@@ -300,7 +323,7 @@ func (f *file) describeDialect(r *reading, isHive bool, how, header string) {
 	}
 	found := "none"
 	if slices.ContainsFunc(f.preamble, func(part opening) bool { return part.name == "header" }) {
-		found = "the first row"
+		found = map[bool]string{false: "the first row", true: "the row below the title"}[len(r.titles) > 0]
 	}
 	if header == "" && !isHive {
 		found += " (inferred; --header yes|no overrides)"

@@ -87,7 +87,11 @@ func (s *scanner) next(c *chunk) (err error) {
 		return err
 	}
 	if err != nil && !errors.Is(err, io.EOF) {
-		err = s.fault(s.at, data, at, err, layout.KindError)
+		fault := s.fault(s.at, data, at, err, layout.KindError)
+		if stopped, _ := errors.AsType[*slip](err); stopped != nil && errors.Is(stopped.err, s.stop) {
+			fault.Offset = s.content.Stored(s.at.offset) // where decoding came to a stop
+		}
+		err = fault
 	}
 	c.data, s.ahead, s.at = data[:at], append(s.ahead[:0], data[at:]...), s.at.after(data[:at], len(c.ends))
 	s.at.stored = s.content.Stored(s.at.offset)
@@ -110,7 +114,7 @@ func (s *scanner) readMore(data []byte, rowStart int) ([]byte, error) {
 }
 
 // fault places an error about the row at a position of the text that follows a mark.
-func (f *file) fault(m mark, data []byte, at int, err error, node string) error {
+func (f *file) fault(m mark, data []byte, at int, err error, node string) *layout.Fault {
 	if s, isSlip := errors.AsType[*slip](err); isSlip {
 		at = min(at+s.at, len(data))
 	}

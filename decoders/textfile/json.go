@@ -38,6 +38,8 @@ func tokenize(data []byte) *tokenizer {
 	return t
 }
 
+var notANumber = regexp.MustCompile(`^(NaN|-?Infinity)`)
+
 // valueLength returns the position after the first value.
 func valueLength(data []byte, atEnd bool) (int, error) {
 	t := tokenize(data)
@@ -49,6 +51,8 @@ func valueLength(data []byte, atEnd bool) (int, error) {
 		return 0, errMore
 	case ended:
 		return 0, slipf(skipSpace(data, 0), "the JSON value that starts here is never finished")
+	case syntactic != nil && notANumber.Match(data[min(int(syntactic.ByteOffset), len(data)):]):
+		return 0, slipf(int(syntactic.ByteOffset), "JSON has no NaN or Infinity, though Python writes them unless it is given allow_nan=False")
 	case syntactic != nil:
 		return 0, slipf(int(syntactic.ByteOffset), "malformed JSON: %w", syntactic.Err)
 	}

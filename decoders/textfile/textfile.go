@@ -104,6 +104,12 @@ func Open(src *source.Source, format *table.Format, serde *hive.SerDe, o Options
 		}
 		return nil, ErrNotText
 	}
+	// A long header, or a line that is one long array, takes a longer look.
+	if bytes.Count(sample, []byte("\n"))+bytes.Count(sample, []byte("\r")) < 4 && !whole && !bytes.ContainsAny(sample[:16], "{<") {
+		if sample, whole, err = f.look(64 * sampleSize); err != nil {
+			return nil, err
+		}
+	}
 	start := 0
 	if bytes.HasPrefix(sample, []byte(byteOrderMark)) {
 		start = len(byteOrderMark)
@@ -146,20 +152,25 @@ func (f *file) firstRow() int {
 
 var declaredEncoding = regexp.MustCompile(`^<\?xml[^>]*\sencoding\s*=\s*["']([\w.:-]+)`)
 
-// unwrap finds the layers around the text. It returns the text's start, and whether that is all of it.
+// look returns the text's start, and whether that is all of it. The rows will meet any damage.
+func (f *file) look(size int) (sample []byte, whole bool, err error) {
+	if sample, err = stream.Head(f.content, size); source.Transient(err) {
+		return nil, false, err
+	}
+	return sample, err != nil, nil
+}
+
+// unwrap finds the layers around the text, and looks at it.
 func (f *file) unwrap(charset string) (sample []byte, whole bool, err error) {
 	layer, err := stream.Decompress(f.source)
-	look := func() {
+	enter := func() {
 		if layer != nil {
 			f.layers, f.content = append(f.layers, layer), layer
 		}
-		sample, err = stream.Head(f.content, sampleSize)
-		if whole = err != nil; !source.Transient(err) {
-			err = nil // the rows will meet any damage
-		}
+		sample, whole, err = f.look(sampleSize)
 	}
 	if err == nil {
-		look()
+		enter()
 	}
 	f.anyBytes = charset != ""
 	switch declared := declaredEncoding.FindSubmatch(sample); {
@@ -179,7 +190,7 @@ func (f *file) unwrap(charset string) (sample []byte, whole bool, err error) {
 		return nil, false, hive.NewOptionError(err.Error())
 	} else if layer != nil {
 		f.facts = append(f.facts, layout.Fact{Label: "encoding", Text: layer.Name()})
-		look()
+		enter()
 	}
 	return sample, whole, err
 }

@@ -77,9 +77,10 @@ func rowRequest(ctx context.Context, file table.File, columns []string, skip, li
 		return request, usageError{errors.New("--skip and --tail both say where to start; give one")}
 	} else if tail >= 0 {
 		summary, err := analysis.Counted(ctx, file)
-		if err != nil {
+		if summary == nil {
 			return request, err
 		}
+		// After damage these are the last sound rows, and reading them meets it again.
 		request.First = max(summary.Rows-tail, 0)
 	}
 	// Headings come before the rows, so any key that appears late must be found first.

@@ -18,7 +18,9 @@ type UnknownColumn struct {
 func (e *UnknownColumn) Error() string {
 	var names []string
 	for _, column := range e.Schema.Children {
-		names = append(names, column.Name)
+		if names = append(names, column.Name); column.Kind == JSON && strings.HasPrefix(e.Name, column.Name+".") {
+			return fmt.Sprintf("%q has no fixed shape, so a path cannot reach into it; take the whole column", column.Name)
+		}
 	}
 	candidates := slices.Clone(names)
 	for path := range e.Schema.Leaves() {
