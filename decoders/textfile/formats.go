@@ -2,6 +2,7 @@ package textfile
 
 import (
 	"bytes"
+	"errors"
 
 	"strata/decoders/hive"
 	"strata/internal/table"
@@ -41,7 +42,10 @@ func suggestedFormat(sample []byte) *table.Format {
 	if len(sample) == 0 {
 		return &Delimited
 	}
-	next := append(bytes.Clone(sample[skipSpace(sample, 1):min(skipSpace(sample, 1)+1, len(sample))]), '"')[0]
+	next := byte('"') // a lone bracket is JSON that was cut short
+	if at := skipSpace(sample, 1); at < len(sample) {
+		next = sample[at]
+	}
 	switch sample[0] {
 	case '{':
 		if line, _, _ := bytes.Cut(sample, []byte("\n")); next == '"' || next == '}' || bytes.Contains(line, []byte(":")) || len(bytes.TrimSpace(line)) == 1 {
@@ -51,7 +55,7 @@ func suggestedFormat(sample []byte) *table.Format {
 		length, err := valueLength(sample, false)
 		if rest := bytes.TrimLeft(sample[length:], whiteSpace); err == nil && bytes.HasPrefix(rest, []byte("[")) {
 			return &JSONLines
-		} else if next == '{' || next == '[' || next == '"' || err == nil && len(rest) == 0 || err == errMore { //nolint:errorlint // never wrapped
+		} else if next == '{' || next == '[' || next == '"' || err == nil && len(rest) == 0 || errors.Is(err, errMore) {
 			return &JSON
 		}
 	case '<':

@@ -28,7 +28,7 @@ type element struct {
 	start, inside, closing, end int
 }
 
-const deepestElement = 10_000
+const deepestElement, longestEntity = 10_000, 1000
 
 // xmlTokens reads a stretch of a document, which need not start at its top.
 type xmlTokens struct {
@@ -74,7 +74,7 @@ func written(name xml.Name) string {
 
 var (
 	// Only entities of plain text are taken, so none can expand without bound.
-	plainEntity = regexp.MustCompile(`<!ENTITY\s+([\w.:-]+)\s+(?:"([^"&<%]{0,1000})"|'([^'&<%]{0,1000})')\s*>`)
+	plainEntity = regexp.MustCompile(`<!ENTITY\s+([\w.:-]+)\s+(?:"([^"&<%]*)"|'([^'&<%]*)')\s*>`)
 	tagSpaces   = strings.NewReplacer("\r\n", " ", "\r", " ", "\n", " ", "\t", " ")
 )
 
@@ -85,7 +85,9 @@ func (f *file) openXML(sample []byte, start int) {
 		switch token := token.(type) {
 		case xml.Directive:
 			for _, match := range plainEntity.FindAllSubmatch(token, -1) {
-				x.entities[string(match[1])] = string(match[2]) + string(match[3])
+				if value := string(match[2]) + string(match[3]); len(value) <= longestEntity {
+					x.entities[string(match[1])] = value
+				}
 			}
 		case xml.StartElement:
 			if t.from > 0 {
