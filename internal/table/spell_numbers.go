@@ -3,10 +3,8 @@ package table
 import (
 	"bytes"
 	"encoding/binary"
-	"math"
 	"math/big"
 	"math/bits"
-	"strconv"
 )
 
 const asciiZeros = 0x3030303030303030
@@ -104,68 +102,6 @@ func appendScaled(out, digits []byte, scale int) []byte {
 		return append(append(append(out, digits[:whole]...), '.'), digits[whole:]...)
 	default:
 		return append(append(append(out, "0."...), bytes.Repeat([]byte{'0'}, -whole)...), digits...)
-	}
-}
-
-func nonFinite(x float64) string {
-	switch {
-	case x > 0:
-		return "Infinity"
-	case x < 0:
-		return "-Infinity"
-	}
-	return "NaN"
-}
-
-// appendFloat appends the shortest number that reads back as the finite x at a width in bits.
-func appendFloat(out []byte, x float64, width int) []byte {
-	if width == 16 {
-		x, width = shortestHalf(x), 64
-	}
-	if size := math.Abs(x); size != 0 && (size < 1e-6 || size >= 1e21) {
-		return strconv.AppendFloat(out, x, 'e', -1, width)
-	}
-	return strconv.AppendFloat(out, x, 'f', -1, width)
-}
-
-// Half converts an IEEE 754 half-precision number.
-func Half(half uint16) float64 {
-	exponent, fraction := int(half>>10&31), float64(half&1023)
-	var x float64
-	switch {
-	case exponent == 31 && fraction != 0:
-		return math.NaN()
-	case exponent == 31:
-		x = math.Inf(1)
-	case exponent == 0:
-		x = math.Ldexp(fraction, -24)
-	default:
-		x = math.Ldexp(1024+fraction, exponent-25)
-	}
-	return math.Copysign(x, float64(int16(half|1)))
-}
-
-// shortestHalf returns the decimal of fewest digits, and then the nearest, that rounds to the half x.
-func shortestHalf(x float64) float64 {
-	if x == 0 {
-		return x
-	}
-	toHalf := func(y float64) float64 {
-		_, exponent := math.Frexp(y)
-		step := math.Ldexp(1, max(exponent-11, -24))
-		return math.RoundToEven(y/step) * step
-	}
-	size := math.Abs(x)
-	for power := int(math.Floor(math.Log10(size))); ; power-- {
-		// Whole numbers and powers of ten this small are exact, so each candidate is rounded just once.
-		up, down := math.Pow10(max(power, 0)), math.Pow10(max(-power, 0))
-		scaled := size * down / up
-		nearest := math.RoundToEven(scaled)
-		for _, digits := range [...]float64{nearest, nearest + math.Copysign(1, scaled-nearest)} {
-			if candidate := digits * up / down; toHalf(candidate) == size {
-				return math.Copysign(candidate, x)
-			}
-		}
 	}
 }
 
