@@ -158,7 +158,7 @@ func (d *dataTab) settle() {
 // openByte shows the rows about an offset, found from the nearest marker rather than by counting.
 func (d *dataTab) openByte(offset int64) tea.Cmd {
 	file := d.File.(table.Uncounted)
-	return runJob(d.Model, "finding a marker", func(ctx context.Context) (*table.Split, error) { return file.Split(ctx, offset) }, func(split *table.Split) tea.Cmd {
+	return runJob(d.Model, "finding the rows", func(ctx context.Context) (*table.Split, error) { return file.Split(ctx, offset) }, func(split *table.Split) tea.Cmd {
 		row := int(split.Rows - 1)
 		if length := split.End - split.Start; offset < split.End-1 {
 			row = min(row, int(float64(max(offset-split.Start, 0))/float64(length)*float64(split.Rows)))

@@ -41,7 +41,7 @@ func (c *columnSet) add(name []byte, kind table.Kind) {
 	if c.overflow = len(c.fields) == mostColumns && kind == table.JSON; c.overflow {
 		return
 	}
-	field := &table.Field{Name: string(name), Kind: kind, Nullable: true, ID: len(c.shown)}
+	field := &table.Field{Name: string(name), Kind: kind, Nullable: true, Keyed: kind == table.JSON, ID: len(c.shown)}
 	c.numbers[field.Name] = len(c.fields)
 	c.fields, c.shown = append(c.fields, field), append(c.shown, &layout.Column{Number: len(c.fields), Name: field.Name})
 }
@@ -114,17 +114,24 @@ type members func(row []byte, yield func(key, value []byte)) error
 // keyedDecoder fills columns from rows that name their own.
 func keyedDecoder(fields []*table.Field, columns *columnSet, each members) func([]byte, []*table.Vector) error {
 	known, _ := columns.all()
-	places, values := map[string]int{}, make([][]byte, len(fields))
+	places, values := map[string][]int{}, make([][]byte, len(fields))
 	for i, field := range fields {
-		places[known[field.ID-1].Name] = i
+		key := known[field.ID-1].Name
+		if places[key] = append(places[key], i); field.Within != "" {
+			places[field.Name] = append(places[field.Name], i) // a later row may have the whole path as one key
+		}
 	}
 	return func(row []byte, vectors []*table.Vector) error {
 		for i := range values {
 			values[i] = values[i][:0]
 		}
 		err := each(row, func(key, value []byte) {
-			if i, wanted := places[string(key)]; wanted {
-				values[i] = append(values[i][:0], value...)
+			for _, i := range places[string(key)] {
+				if string(key) == fields[i].Name {
+					values[i] = append(values[i][:0], value...)
+				} else if len(values[i]) == 0 {
+					values[i] = appendWithin(values[i], value, fields[i].Within)
+				}
 			}
 		})
 		for i, value := range values {

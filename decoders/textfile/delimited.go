@@ -154,7 +154,7 @@ func (d *delimited) split(row []byte, fields []field) []field {
 		if f.to = at; !f.quoted {
 			f.to = hive.FindSeparator(row, at, d.delimiter, d.escape)
 		}
-		if fields, at = append(fields, f), f.to+1; f.to == end {
+		if fields, at = append(fields, f), f.to+1; f.to == end || len(fields) > mostFields {
 			return fields
 		}
 		if d.spaced && at < end && row[at] == ' ' {

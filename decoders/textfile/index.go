@@ -74,7 +74,11 @@ func (s *scanner) next(c *chunk) (err error) {
 	c.mark, c.ends = s.at, c.ends[:0]
 	c.data = append(c.data[:0], s.ahead...)
 	data, at := c.data, 0
+	last, knownEnd := s.index.furthest()
 	for err == nil && at < chunkSize {
+		if knownEnd != nil && s.at.offset+int64(at) == last.offset {
+			break // damage can take long to find, and once is enough
+		}
 		var length int
 		if length, err = s.syntax.cut(data[at:], s.at.row == 0 && at == 0, errors.Is(s.stop, io.EOF)); err == nil {
 			at += length
@@ -86,7 +90,9 @@ func (s *scanner) next(c *chunk) (err error) {
 	if source.Transient(err) {
 		return err
 	}
-	if err != nil && !errors.Is(err, io.EOF) {
+	if err == nil && at < chunkSize {
+		err = knownEnd
+	} else if err != nil && !errors.Is(err, io.EOF) {
 		fault := s.fault(s.at, data, at, err, layout.KindError)
 		if stopped, _ := errors.AsType[*slip](err); stopped != nil && errors.Is(stopped.err, s.stop) {
 			fault.Offset = s.content.Stored(s.at.offset) // where decoding came to a stop

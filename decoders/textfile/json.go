@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"regexp"
+	"strings"
 	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -156,6 +157,38 @@ func eachMember(data []byte, yield func(member)) int {
 			yield(member{key, at, int(t.InputOffset()) - len(raw), int(t.InputOffset())})
 		}
 	}
+}
+
+// appendWithin appends the part of a value that a dotted path names, or null. In an array it takes that of each element.
+func appendWithin(out, value []byte, path string) []byte {
+	switch {
+	case path == "":
+		return append(out, value...)
+	case value[0] == '[':
+		out = append(out, '[')
+		eachMember(value, func(m member) { out = append(appendWithin(out, value[m.value:m.to], path), ',') })
+		return append(bytes.TrimSuffix(out, []byte(",")), ']')
+	case value[0] == '{':
+		var found []byte
+		var below string
+		eachMember(value, func(m member) {
+			if rest, leads := pathBelow(path, string(m.key)); leads && (found == nil || len(rest) <= len(below)) {
+				found, below = value[m.value:m.to], rest
+			}
+		})
+		if found != nil {
+			return appendWithin(out, found, below)
+		}
+	}
+	return append(out, "null"...)
+}
+
+// pathBelow is what is left of a dotted path after a key, which may have dots of its own.
+func pathBelow(path, key string) (rest string, leads bool) {
+	if path == key {
+		return "", true
+	}
+	return strings.CutPrefix(path, key+".")
 }
 
 // bareKey is the column of a row that is not an object.

@@ -7,6 +7,7 @@ import (
 	"io"
 	"sort"
 	"strconv"
+	"strings"
 
 	"strata/decoders/record"
 	"strata/internal/source"
@@ -163,6 +164,13 @@ func (f *file) Locate(row int64, path []table.Part, limit int) ([]layout.Step, b
 		return nil, false, err
 	}
 	tracer := record.Tracer{Limit: limit}
+	if within := path[0].Field.Within; within != "" {
+		// The steps are narrowed as far as the path names nodes, which it does up to an array.
+		known, _ := f.columns.all()
+		if part, err := n.Resolve(layout.ChildPath("/", known[path[0].Field.ID-1].Name) + "/" + strings.ReplaceAll(within, ".", "/")); err == nil {
+			n, path = part, nil
+		}
+	}
 	err = tracer.Follow(n, path)
 	steps, truncated := tracer.Steps()
 	return steps, truncated, err

@@ -18,9 +18,7 @@ type UnknownColumn struct {
 func (e *UnknownColumn) Error() string {
 	var names []string
 	for _, column := range e.Schema.Children {
-		if names = append(names, column.Name); column.Kind == JSON && strings.HasPrefix(e.Name, column.Name+".") {
-			return fmt.Sprintf("%q has no fixed shape, so a path cannot reach into it; take the whole column", column.Name)
-		}
+		names = append(names, column.Name)
 	}
 	candidates := slices.Clone(names)
 	for path := range e.Schema.Leaves() {
@@ -49,6 +47,11 @@ func (f *Field) resolveField(path string) []Part {
 		}
 	}
 	for _, child := range f.Children {
+		if within, ok := strings.CutPrefix(path, child.Name+"."); ok && child.Keyed && !strings.Contains(within, ",") {
+			part := *child
+			part.Name, part.Within = path, within
+			return []Part{{&part, -1}}
+		}
 		if rest, ok := strings.CutPrefix(path, child.Name); ok {
 			if below := child.resolveRest(rest); below != nil {
 				return append([]Part{{child, -1}}, below...)

@@ -77,6 +77,9 @@ type Field struct {
 
 	// ID is the format's own handle on the field.
 	ID int
+	// Keyed says that a JSON field's reader can pick out the part of each value that the dotted path Within names.
+	Keyed  bool
+	Within string
 	// Transparent makes a Struct of one field spell as that field alone.
 	Transparent bool
 	// Untagged makes a Union spell as the value of its branch alone.
