@@ -8,7 +8,6 @@ import (
 	"hash/adler32"
 	"hash/crc32"
 	"io"
-	"strings"
 
 	"github.com/klauspost/compress/flate"
 )
@@ -56,8 +55,9 @@ func skipZlibHeader(in *input) error {
 }
 
 func skipGzipHeader(in *input) error {
+	const magic = "\x1f\x8b\x08"
 	const hasCRC, hasExtra, hasName, hasComment = 2, 4, 8, 16
-	if magic, _ := in.Peek(3); !strings.HasPrefix("\x1f\x8b\x08", string(magic)) {
+	if start, _ := in.Peek(len(magic)); string(start) != magic[:len(start)] {
 		return errors.New("what follows the last member is not gzip")
 	}
 	h, err := in.take(nil, 10)
