@@ -109,7 +109,7 @@ func (r *reading) findTitles() {
 				return filled < header.filled() && standsOut && isApart
 			}
 		}
-		if (typed == 0 || standsOut) && !slices.ContainsFunc(above, func(l line) bool { return !isTitle(l) }) {
+		if isHeader(below) && !slices.ContainsFunc(above, func(l line) bool { return !isTitle(l) }) {
 			r.titles, r.lines = above, below
 		}
 		return
