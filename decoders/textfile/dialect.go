@@ -254,8 +254,10 @@ func (f *file) openDelimited(sample []byte, start int, whole bool, serde *hive.S
 		}
 		return r
 	}
-	r := readAs(byte(delimiter))
-	if delimiter < 0 {
+	var r *reading
+	if delimiter >= 0 {
+		r = readAs(byte(delimiter))
+	} else {
 		r, f.unclear = chooseDelimiter(readAs, serde.Schema)
 		how = "inferred"
 	}
@@ -270,7 +272,7 @@ func (f *file) openDelimited(sample []byte, start int, whole bool, serde *hive.S
 	}
 	f.anyBytes = f.anyBytes || serde.Schema != nil && holdsBinary(serde.Schema)
 	f.describeDialect(r, isHive, how, header)
-	f.rowFormat = serde.RowFormat(r.delimiter, r.quote)
+	f.described.RowFormat = serde.RowFormat(r.delimiter, r.quote)
 	return nil
 }
 

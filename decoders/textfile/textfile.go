@@ -59,8 +59,6 @@ func slipf(at int, format string, args ...any) error { return &slip{at, fmt.Erro
 type opening struct {
 	name, says string
 	from, to   int
-	// fill, if set, gives the part children.
-	fill func(*layout.Tile) error
 }
 
 type file struct {
@@ -73,10 +71,11 @@ type file struct {
 	// anyBytes is set if text need not be UTF-8.
 	anyBytes bool
 
-	syntax    syntax
-	preamble  []opening
-	facts     []layout.Fact
-	rowFormat string
+	syntax   syntax
+	preamble []opening
+	facts    []layout.Fact
+	// described is format, with the Hive clauses that depend on this file.
+	described table.Format
 	// unclear is why the syntax could not be settled.
 	unclear error
 
@@ -123,6 +122,7 @@ func Open(src *source.Source, format *table.Format, serde *hive.SerDe, o Options
 			}
 		}
 	}
+	f.described = *f.format
 	switch f.format {
 	case &Delimited:
 		err = f.openDelimited(sample, start, whole, serde, o)
@@ -132,6 +132,7 @@ func Open(src *source.Source, format *table.Format, serde *hive.SerDe, o Options
 		f.openJSON(sample, start)
 	}
 	f.index.marks = []mark{mark{line: 1}.after(sample[:f.firstRow()], 0)}
+	f.described.SkippedLines = f.index.marks[0].line - 1
 	f.root.Summary, f.root.Explain = f.format.Name, layout.Says("%s, as %s.", f.root.Extent(), f.format.Name)
 	f.root.Fill = f.fillLayer(0)
 	return f, err
@@ -195,12 +196,7 @@ func (f *file) unwrap(charset string) (sample []byte, whole bool, err error) {
 	return sample, whole, err
 }
 
-func (f *file) Format() *table.Format {
-	own := *f.format
-	marks, _ := f.index.state()
-	own.RowFormat, own.SkippedLines = f.rowFormat, marks[0].line-1
-	return &own
-}
+func (f *file) Format() *table.Format { return &f.described }
 
 func (f *file) Root() *layout.Node { return f.root }
 

@@ -32,7 +32,7 @@ func (f *file) fillLayer(depth int) func(*layout.Tile) error {
 				return err
 			}
 			n := framing(part.name, data, part.says, "preamble")
-			n.Class, n.Fill = layout.Metadata, part.fill
+			n.Class = layout.Metadata
 			t.Add(n)
 		}
 		if f.unclear != nil {
