@@ -51,8 +51,8 @@ type Rules struct {
 	Delimiter, Escape int
 	// Declared says that Hive's own SerDe was named, or a CREATE TABLE given.
 	Declared, HasNull bool
-	// Header is "yes" if the table skips a line, and otherwise empty.
-	Header string
+	// SkippedLines is how many lines the table says lie above its rows.
+	SkippedLines int
 }
 
 // Rules returns what was said about text.
@@ -110,8 +110,10 @@ func newSerDe(o Options) (*SerDe, error) {
 	}
 	_, hasNull := d.Properties[nullFormat]
 	s.rules = Rules{Delimiter: -1, Declared: o.SerDe != "" || d.IsStatement, HasNull: hasNull || o.Null != nil}
-	if d.Properties["skip.header.line.count"] == "1" {
-		s.rules.Header = "yes"
+	if given, has := d.Properties["skip.header.line.count"]; has {
+		if s.rules.SkippedLines, err = strconv.Atoi(given); err != nil {
+			return nil, fmt.Errorf("skip.header.line.count is %q, not a number", given)
+		}
 	}
 	for level, given := range []string{
 		cmp.Or(Unescape(o.Delimiter), d.Properties[fieldDelimiter], d.Properties["serialization.format"]),

@@ -213,7 +213,10 @@ var excelHint = regexp.MustCompile(`^"?sep=([[:punct:]\t ])"?(\r\n|\n|\r)`)
 
 func (f *file) openDelimited(sample []byte, start int, whole bool, serde *hive.SerDe, o Options) error {
 	rules := serde.Rules()
-	header := strings.ToLower(cmp.Or(o.Header, rules.Header))
+	header := strings.ToLower(o.Header)
+	if header == "" && rules.SkippedLines > 0 {
+		header, start = "yes", f.skipLines(sample, start, rules.SkippedLines-1)
+	}
 	if header != "" && header != "yes" && header != "no" {
 		return hive.NewOptionError("--header is yes or no, not " + strconv.Quote(header))
 	} else if serde.Binary {
@@ -274,6 +277,22 @@ func (f *file) openDelimited(sample []byte, start int, whole bool, serde *hive.S
 	f.describeDialect(r, isHive, how, header)
 	f.described.RowFormat = serde.RowFormat(r.delimiter, r.quote)
 	return nil
+}
+
+// skipLines sets apart some lines above the header, and returns the position after them.
+func (f *file) skipLines(sample []byte, start, count int) int {
+	at, lines := start, delimited{quote: -1, blankIsRow: true}
+	for range count {
+		length, err := lines.cut(sample[at:], false, true)
+		if err != nil {
+			break
+		}
+		at += length
+	}
+	if at > start {
+		f.preamble = append(f.preamble, opening{name: "skipped", says: "Lines that the table says to skip.", from: start, to: at})
+	}
+	return at
 }
 
 func holdsBinary(of *table.Field) bool {
