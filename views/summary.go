@@ -36,7 +36,6 @@ func FileFacts(format *table.Format, s *table.Summary, size int64) (facts []layo
 		}
 	}
 	add("writer", s.Writer)
-	add("version", s.Version)
 	units := text.Number(s.Units)
 	if s.Units > 1 && s.Rows >= 0 {
 		units += fmt.Sprintf(", of %s and %s on average", text.Count(s.Rows/int64(s.Units), "row"), text.Size((size-s.MetadataBytes)/int64(s.Units)))
@@ -44,11 +43,12 @@ func FileFacts(format *table.Format, s *table.Summary, size int64) (facts []layo
 	if s.Units >= 0 {
 		add(format.Unit+"s", units)
 	}
+	add("splittable", cmp.Or(s.Splittable, format.Splittable))
 	if s.MetadataBytes >= 0 {
 		add("metadata", fmt.Sprintf("%s (%s of the file)", text.Size(s.MetadataBytes), text.Percent(s.MetadataBytes, size)))
 	}
+	add("version", s.Version)
 	facts = append(facts, s.Facts...)
-	add("splittable", cmp.Or(s.Splittable, format.Splittable))
 	for _, note := range s.Notes {
 		add("note", note)
 	}
@@ -68,7 +68,7 @@ type ColumnList struct {
 }
 
 // ColumnHeadings name the cells of a ColumnList's row.
-var ColumnHeadings = []string{"column", "type", "encodings", "size", "share", "", "nulls"}
+var ColumnHeadings = []string{"column", "type", "encoding", "size", "share", "", "nulls"}
 
 // ColumnLayout sets the cells of a ColumnList's row.
 var ColumnLayout = []Column{

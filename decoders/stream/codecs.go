@@ -43,8 +43,8 @@ func library(open func(io.Reader) (io.Reader, error)) func(*input, checkpoint) (
 }
 
 const (
-	noDeflateSplit = "no: deflate refers back to the bytes before, so one task must read it all"
-	noMarkerSplit  = "no: nothing marks where a block starts, so one task must read it all"
+	noDeflateSplit = "no: deflate refers back, so one task must read it all"
+	noMarkerSplit  = "no: nothing marks where a block starts"
 )
 
 func allCodecs() []*codec {
@@ -61,14 +61,14 @@ func allCodecs() []*codec {
 		{name: "bzip2", magic: hexMagic("425a683[1-9](314159265359|177245385090)"), find: bzip2Streams, member: "stream",
 			open:   library(func(r io.Reader) (io.Reader, error) { return bzip2.NewReader(r), nil }),
 			header: "The letters BZh and the block size in hundreds of kilobytes. What follows is not aligned to bytes.",
-			splits: "yes: each block starts with a 48-bit marker that a task can search for"},
+			splits: "yes: a task can search for the marker that starts a block"},
 		{name: "xz", magic: hexMagic("fd377a585a00"), find: oneMember(12), member: "stream", splits: "no: Hadoop has no codec for xz",
 			open: library(func(r io.Reader) (io.Reader, error) { return xz.NewReader(r) }), header: "xz's magic, the kind of checksum, and a CRC-32 of that."},
 		{name: "lz4", magic: hexMagic("04224d18"), find: oneMember(4), member: "frame", splits: "no: this is the lz4 tool's frame, which Hadoop does not read",
 			open: library(func(r io.Reader) (io.Reader, error) { return lz4.NewReader(r), nil }), header: "The magic of the lz4 tool's frame."},
 		{name: "snappy", magic: hexMagic("ff060000734e61507059"), find: oneMember(10), member: "stream", splits: "no: this is Snappy's own framing, which Hadoop does not read",
 			open: library(func(r io.Reader) (io.Reader, error) { return snappy.NewReader(r), nil }), header: "The magic of Snappy's own framing."},
-		{name: "lzop", magic: hexMagic("894c5a4f000d0a1a0a"), open: openLzop, member: "block", splits: "only with an index file beside it, which lists where the blocks start",
+		{name: "lzop", magic: hexMagic("894c5a4f000d0a1a0a"), open: openLzop, member: "block", splits: "only with an index file that lists where the blocks start",
 			header: "The block's plain size, stored size and checksums. The first also has lzop's own header, and a plain size of 0 ends the file."},
 		{name: "zlib", extension: ".deflate", open: openInflate(zlibFraming), member: "stream", splits: noDeflateSplit,
 			header: "Says that deflate follows, with its window size and level.", trailer: "The Adler-32 of the plain bytes, which is verified."},

@@ -280,7 +280,7 @@ func (f *file) splittable() string {
 	case len(f.layers) > 0 && strings.HasPrefix(f.layers[len(f.layers)-1].Name(), "utf-16"):
 		answer = "no: Hadoop looks for line ends of one byte"
 	case d != nil && d.quotesLines:
-		answer = "no: quoted fields hold line ends, which a task would take for the ends of rows"
+		answer = "no: quoted fields hold line ends, which would cut rows in two"
 	}
 	if len(f.layers) > 0 && (strings.HasPrefix(answer, "yes") || strings.HasPrefix(f.layers[0].Splits(), "no")) {
 		return cmp.Or(f.layers[0].Splits(), answer)
