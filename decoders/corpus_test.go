@@ -195,9 +195,7 @@ func TestEveryBitHasAnOwner(t *testing.T) {
 			if n.Kind == layout.KindError || n.Kind == layout.KindGap && s.Check == "clean" {
 				t.Fatalf("%s at %s: %s", n.Kind, n.Path(), n.Summary)
 			}
-			if n.Term != "" && file.Format().Glossary.Define(n.Term) == "" {
-				t.Fatalf("%s refers to %q, which the glossary lacks", n.Path(), n.Term)
-			}
+			wantEntries(t, file.Format().Glossary, n)
 		})
 	})
 }

@@ -161,23 +161,6 @@ func PackedStrip(data []byte, width, count, marked int, msb bool, rows []string,
 	return strip
 }
 
-// Glossary defines the terms that nodes refer to.
-type Glossary map[string]string
-
-var sharedTerms = Glossary{
-	KindPadding: "Padding fills space up to a boundary. It carries no meaning.",
-	KindGap:     "A gap is bytes that no structure of the file accounts for.",
-	KindError:   "These bytes do not parse as what should be here. Their neighbours may still be sound.",
-}
-
-// Define returns a term's definition, or "".
-func (g Glossary) Define(term string) string {
-	if definition, ok := g[term]; ok {
-		return definition
-	}
-	return sharedTerms[term]
-}
-
 // LetterStrip shows bytes as the characters that they spell.
 func LetterStrip(bytes []byte) Strip {
 	strip := FieldStrip(bytes)

@@ -16,6 +16,8 @@ STATUSES = ["shipped", "paid", "pending", "returned", "cancelled"]
 CITIES = ["Lisbon", "Osaka", "Nairobi", "Lima", "Oslo", "Québec", "Kraków", "Hanoi", "Perth", "São Paulo", "東京"]
 ROCKS = ["basalt", "flint", "granite", "marble", "quartz", "shale", "slate"]
 NOTES = ["leave at the door", "gift wrap", "call first", "fragile"]
+PARQUET_ENCODINGS = {"order_id": "DELTA_BINARY_PACKED", "placed_at": "DELTA_BINARY_PACKED",
+                     "weight_kg": "BYTE_STREAM_SPLIT", "tracking": "DELTA_BYTE_ARRAY"}
 
 
 def orders() -> pa.Table:
@@ -53,9 +55,7 @@ def write_parquet(table: pa.Table) -> None:
     pq.write_table(
         table, HERE / "orders.parquet", compression="zstd", row_group_size=5000, max_rows_per_page=1250,
         use_dictionary=["status", "city", "note", "points", "items.list.element.sku", "items.list.element.quantity"],
-        column_encoding={"order_id": "DELTA_BINARY_PACKED", "placed_at": "DELTA_BINARY_PACKED",
-                         "weight_kg": "BYTE_STREAM_SPLIT", "tracking": "DELTA_BYTE_ARRAY"},
-        store_decimal_as_integer=True, write_page_index=True, write_page_checksum=True,
+        column_encoding=PARQUET_ENCODINGS, store_decimal_as_integer=True, write_page_index=True, write_page_checksum=True,
         bloom_filter_options={"city": {"ndv": 64, "fpp": 0.05}})
 
 
@@ -65,7 +65,7 @@ def write_orc(table: pa.Table) -> None:
         row_index_stride=1000, dictionary_key_size_threshold=0.5, bloom_filter_columns=[4], bloom_filter_fpp=0.05)
 
 
-def write_avro(table: pa.Table) -> None:
+def avro_schema() -> dict[str, object]:
     item = {"type": "record", "name": "Item", "fields": [
         {"name": "sku", "type": ["null", "string"]}, {"name": "quantity", "type": "int"}]}
     types: dict[str, object] = {
@@ -75,9 +75,12 @@ def write_avro(table: pa.Table) -> None:
         "points": "int", "gift": "boolean", "tracking": "string", "note": ["null", "string"],
         "items": ["null", {"type": "array", "items": item}],
     }
-    schema = {"type": "record", "name": "Order", "fields": [{"name": name, "type": of} for name, of in types.items()]}
+    return {"type": "record", "name": "Order", "fields": [{"name": name, "type": of} for name, of in types.items()]}
+
+
+def write_avro(table: pa.Table) -> None:
     with (HERE / "orders.avro").open("wb") as out:
-        fastavro.writer(out, schema, table.to_pylist(), codec="deflate", sync_marker=bytes(range(0xA0, 0xB0)))
+        fastavro.writer(out, avro_schema(), table.to_pylist(), codec="deflate", sync_marker=bytes(range(0xA0, 0xB0)))
 
 
 def write_acid() -> None:

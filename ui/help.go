@@ -3,21 +3,41 @@ package ui
 import (
 	tea "charm.land/bubbletea/v2"
 
+	"strata/layout"
+	"strata/theme"
 	"strata/views"
 )
 
-func (m *Model) helpKeys() []keyGroup {
-	scroll := scrolling("line", m.bodyHeight()-2, func(by int) tea.Cmd {
-		m.helpTop += by
-		return nil
-	})
-	return []keyGroup{{actions: append(scroll, on("esc ? q enter", "close", do(func() { m.helping = false })).hinted("close"))}}
+// page is prose that covers the screen until it is closed: the help, or the glossary.
+type page struct {
+	title string
+	lines func(width int) []views.Line
+	top   int
 }
 
-func (m *Model) helpScreen() []views.Line {
+func (m *Model) pageKeys() []keyGroup {
+	scroll := scrolling("line", m.bodyHeight()-2, func(by int) tea.Cmd {
+		m.page.top += by
+		return nil
+	})
+	return []keyGroup{{actions: append(scroll, on("esc ? e q enter", "close", do(func() { m.page = nil })).hinted("close"))}}
+}
+
+func (m *Model) pageScreen() []views.Line {
 	width, height := views.Inside(m.width, m.bodyHeight())
-	lines, more := views.Scrolled(m.theme, m.helpLines(m.screenKeys(), width), &m.helpTop, height)
-	return views.Pane{Title: "Keys", Footer: more, Focused: true}.Draw(m.theme, lines, m.width, m.bodyHeight())
+	lines, more := views.Scrolled(m.theme, m.page.lines(width), &m.page.top, height)
+	return views.Pane{Title: m.page.title, Footer: more, Focused: true}.Draw(m.theme, lines, m.width, m.bodyHeight())
+}
+
+func (m *Model) showHelp() {
+	m.page = &page{title: "Keys", lines: func(width int) []views.Line { return m.helpLines(m.screenKeys(), width) }}
+}
+
+func (m *Model) showGlossary(subject string, entries []layout.Entry) {
+	m.page = &page{title: "Glossary" + theme.Dot + subject, lines: func(width int) []views.Line {
+		const readable = 100
+		return views.Entries(m.theme, entries, min(width, readable))
+	}}
 }
 
 // helpLines lists every key, in as many columns as fit.

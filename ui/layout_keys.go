@@ -41,6 +41,7 @@ func (l *layoutTab) keys() []keyGroup {
 		on("enter space", "unfold or fold", moving(views.Toggle)),
 		on("d", "switch between stored and decompressed bytes", moving(views.Decode)).hinted(decodes),
 		on("v", "see this value, or this byte's rows, in Data", l.showInData).hinted("in Data").when(l.frame != nil && (l.frame.Rows.Count > 0 || l.onTrail())),
+		on("e", "look the selection up in the glossary", do(func() { l.showGlossary(n.Title(), l.File.Format().Glossary.About(n)) })).hinted("explain"),
 		on("tab", "next pane", changing(func() { l.focus = (l.focus + 1) % paneCount })).hinted("pane"),
 		on("shift+tab", "previous pane", changing(func() { l.focus = (l.focus + paneCount - 1) % paneCount })),
 		on("z", "zoom the pane to the whole screen", changing(func() { l.zoomed = !l.zoomed })),

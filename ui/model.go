@@ -64,10 +64,9 @@ type Model struct {
 	// writing is held while a file is written, so that leaving waits for an unfinished one to be removed.
 	writing sync.Mutex
 
-	helping bool
-	helpTop int
-	prompt  *prompt
-	menu    *menu
+	page   *page
+	prompt *prompt
+	menu   *menu
 	// notice replaces the bottom line until the next key.
 	notice views.Line
 
@@ -134,13 +133,13 @@ func (m *Model) handle(msg tea.Msg) tea.Cmd {
 			return m.typed(msg)
 		}
 	case tea.MouseClickMsg:
-		if m.notice, m.prompt, m.menu = (views.Line{}), nil, nil; msg.Button == tea.MouseLeft && !m.helping && msg.Y < m.bodyHeight() {
+		if m.notice, m.prompt, m.menu = (views.Line{}), nil, nil; msg.Button == tea.MouseLeft && m.page == nil && msg.Y < m.bodyHeight() {
 			return m.screen().click(msg.X, msg.Y)
 		}
 	case tea.MouseWheelMsg:
 		lines := map[tea.MouseButton]int{tea.MouseWheelDown: 3, tea.MouseWheelUp: -3}[msg.Button]
-		if m.helping {
-			m.helpTop += lines
+		if m.page != nil {
+			m.page.top += lines
 		} else if lines != 0 {
 			return m.screen().wheel(msg.X, msg.Y, lines)
 		}
@@ -209,8 +208,8 @@ func (m *Model) keys() []keyGroup {
 	switch {
 	case m.menu != nil:
 		return []keyGroup{{actions: m.menu.choices}}
-	case m.helping:
-		return m.helpKeys()
+	case m.page != nil:
+		return m.pageKeys()
 	}
 	return m.screenKeys()
 }
@@ -224,7 +223,7 @@ func (m *Model) screenKeys() []keyGroup {
 	return append(append([]keyGroup{cancel}, m.screen().keys()...), keyGroup{"Everywhere", []action{
 		on("esc", "cancel long work", nil).when(false),
 		on("ctrl+z", "suspend", func() tea.Cmd { return tea.Suspend }),
-		on("?", "this help", do(func() { m.helping, m.helpTop = true, 0 })).alwaysHinted("help"),
+		on("?", "this help", do(m.showHelp)).alwaysHinted("help"),
 		leave,
 	}})
 }
@@ -263,8 +262,8 @@ func (m *Model) bodyHeight() int { return max(m.height-1, min(m.height, 1)) }
 // View implements tea.Model.
 func (m *Model) View() tea.View {
 	lines := m.screen().view
-	if m.helping {
-		lines = m.helpScreen
+	if m.page != nil {
+		lines = m.pageScreen
 	}
 	rendered := make([]string, m.height)
 	for i, line := range append(views.Fill(lines(), m.width, m.bodyHeight()), m.bottomLine())[:m.height] {

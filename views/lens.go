@@ -20,8 +20,17 @@ func Lens(t *theme.Theme, f *Frame, glossary layout.Glossary, width, height int)
 	if len(lines) > height {
 		lines = slices.DeleteFunc(lines, func(line Line) bool { return line.Width() == 0 })
 	}
-	if definition := glossary.Define(n.Term); definition != "" {
-		lines = Paragraphs(lines, Ink(t.Muted, definition).Wrap(width))
+	if entry, found := glossary.Define(n.Term); found {
+		lines = Paragraphs(lines, Ink(t.Muted, entry.What+" "+entry.Why).Wrap(width))
+	}
+	return lines
+}
+
+// Entries draws a glossary's entries in full.
+func Entries(t *theme.Theme, entries []layout.Entry, width int) (lines []Line) {
+	for _, entry := range entries {
+		facts := []layout.Fact{{Label: "what", Text: entry.What}, {Label: "why", Text: entry.Why}, {Label: "where", Text: entry.Spec}}
+		lines = Paragraphs(lines, append([]Line{Ink(t.Strong+t.Accent, entry.Title)}, Facts(t, facts, width)...))
 	}
 	return lines
 }

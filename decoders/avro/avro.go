@@ -13,6 +13,7 @@ package avro
 import (
 	"bytes"
 	"cmp"
+	_ "embed" // for the glossary
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -29,9 +30,12 @@ import (
 
 const magic = "Obj\x01"
 
+//go:embed glossary.txt
+var glossary string
+
 // Format describes Avro.
 var Format = table.Format{ID: "avro", Name: "Avro", Unit: "block", StoredAs: "AVRO",
-	Splittable: "yes: a task can search for the next sync marker", Glossary: glossary}
+	Splittable: "yes: a task can search for the next sync marker", Glossary: layout.Glossary{glossary, blocks.Glossary}}
 
 // HasMagic reports whether a file starts as a container does.
 func HasMagic(head, _ []byte) bool { return bytes.HasPrefix(head, []byte(magic)) }

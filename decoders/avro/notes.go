@@ -3,7 +3,6 @@ package avro
 import (
 	"fmt"
 
-	"strata/decoders/blocks"
 	"strata/decoders/encodings"
 	"strata/decoders/record"
 	"strata/internal/table"
@@ -69,13 +68,3 @@ func (d *decoder) noteCount(start, middle int, count, size int64) {
 		})
 	}
 }
-
-var glossary = blocks.Terms(layout.Glossary{
-	"header": "An Avro file carries its own schema, as JSON in the header, so any reader can decode it.",
-	"block":  "A block is a count, a size, that many bytes of records, and the sync marker. It is the unit of compression.",
-	"record": "A record is just its fields' values in the schema's order. Nothing names or separates them.",
-	"varint": "Integers are zigzag varints: small numbers of either sign take one byte.",
-	"bytes":  "Strings and bytes come after their length. A fixed has its length in the schema instead.",
-	"union":  "A union stores the number of the branch, then that branch's value. This is how Avro has nulls.",
-	"array":  "Arrays and maps come in blocks, each after its count, so a writer need not know the total in advance.",
-})

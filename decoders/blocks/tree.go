@@ -1,6 +1,7 @@
 package blocks
 
 import (
+	_ "embed" // for the glossary
 	"errors"
 	"fmt"
 	"strconv"
@@ -12,14 +13,10 @@ import (
 	"strata/layout"
 )
 
-// Terms are the glossary entries that every format of blocks needs.
-func Terms(own layout.Glossary) layout.Glossary {
-	own["split"] = "With no index, a reader that wants the middle of the file searches from there for the next sync marker. This is how Hadoop shares one file among tasks."
-	own["marker"] = "A sync marker is 16 random bytes, chosen for each file and repeated between blocks, so that a reader can find its place from any offset."
-	own["magic"] = "A magic number is a few fixed bytes by which programs recognise a format."
-	own["compression"] = "A codec compresses each block, or value, on its own. Counts, lengths and markers stay outside, so a reader can step over it."
-	return own
-}
+// Glossary has the entries that formats of blocks share.
+//
+//go:embed glossary.txt
+var Glossary string
 
 func (f *File) describeRoot() {
 	format, space := f.Header.Format, f.root.Span.Space

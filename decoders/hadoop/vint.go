@@ -90,3 +90,16 @@ func DrawVInt(f *layout.Figure, data []byte) {
 	}
 	f.Draw(layout.FieldStrip(data, layout.Field(8, follows), layout.Marked(8*len(data)-8, holds)))
 }
+
+// AppendVInt is the inverse of Cursor.VInt.
+func AppendVInt(dst []byte, n int64) []byte {
+	if n >= -112 && n <= 127 {
+		return append(dst, byte(n))
+	}
+	first := -112
+	if n < 0 {
+		n, first = ^n, -120
+	}
+	size := (encodings.Width([]int64{n}) + 7) / 8
+	return encodings.Pack(append(dst, byte(first-size)), []int64{n}, 8*size, true)
+}

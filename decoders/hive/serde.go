@@ -3,6 +3,7 @@ package hive
 import (
 	"bytes"
 	"cmp"
+	_ "embed" // for the glossary
 	"errors"
 	"fmt"
 	"os"
@@ -212,9 +213,7 @@ func LooksBinary(values [][]byte) bool {
 // BinaryHint completes "The column …" for values that LooksBinary.
 const BinaryHint = "looks like Hive's LazyBinary encoding: add --serde lazybinary and --schema 'id int, …' to decode it"
 
-// Terms are the glossary entries for Hive's rows.
-func Terms(own layout.Glossary) layout.Glossary {
-	own["hive text"] = "Hive's text rows separate fields with the byte 01, items with 02 and map keys with 03. \\N is null, and so is whatever does not parse as its type."
-	own["lazybinary"] = "LazyBinary stores numbers as bytes, strings after their length, and nulls as cleared presence bits. It cannot be read without the table's schema."
-	return own
-}
+// Glossary has the entries for Hive's rows.
+//
+//go:embed glossary.txt
+var Glossary string

@@ -18,6 +18,7 @@ package orc
 
 import (
 	"bytes"
+	_ "embed" // for the glossary
 
 	"strata/internal/source"
 	"strata/internal/table"
@@ -26,10 +27,13 @@ import (
 
 const magic = "ORC"
 
+//go:embed glossary.txt
+var glossary string
+
 // Format describes ORC.
 var Format = table.Format{
 	ID: "orc", Name: "ORC", Unit: "stripe", StoredAs: "ORC", ByPosition: "orc.force.positional.evolution",
-	Splittable: "yes: the footer says where each stripe starts", Glossary: glossary, Page: "row group",
+	Splittable: "yes: the footer says where each stripe starts", Glossary: layout.Glossary{glossary}, Page: "row group",
 	ShortNames: map[string]string{"DIRECT": "direct", "DIRECT_V2": "direct", "DICTIONARY": "dict", "DICTIONARY_V2": "dict"},
 }
 

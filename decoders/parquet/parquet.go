@@ -17,6 +17,7 @@ package parquet
 
 import (
 	"bytes"
+	_ "embed" // for the glossary
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -35,11 +36,14 @@ const (
 	maxFooterSize = 1 << 30
 )
 
+//go:embed glossary.txt
+var glossary string
+
 // Format describes Parquet.
 var Format = table.Format{
 	ID: "parquet", Name: "Parquet", Unit: "row group", StoredAs: "PARQUET",
 	ByPosition: "parquet.column.index.access",
-	Splittable: "yes: the footer says where each row group starts", Glossary: glossary, Page: "page",
+	Splittable: "yes: the footer says where each row group starts", Glossary: layout.Glossary{glossary}, Page: "page",
 	ShortNames: map[string]string{
 		"PLAIN": "plain", "PLAIN_DICTIONARY": "dict", "RLE_DICTIONARY": "dict", "RLE": "runs", "DELTA_BINARY_PACKED": "delta",
 		"DELTA_LENGTH_BYTE_ARRAY": "lengths", "DELTA_BYTE_ARRAY": "prefix", "BYTE_STREAM_SPLIT": "split",

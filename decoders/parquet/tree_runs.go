@@ -198,7 +198,10 @@ func (s *smallInts) describeRun(n *layout.Node, data layout.Buffer, run encoding
 		}
 		meaning, err := s.mean(run.Value)
 		f.Title = "repeated run"
-		f.Say("%s in a row are all %d, which takes just %s: %s.", text.Count(count, s.noun), run.Value, n.Extent(), meaning.sentence)
+		if meaning.sentence != "" {
+			meaning.sentence = ": " + meaning.sentence
+		}
+		f.Say("%s in a row are all %d, which takes just %s%s.", text.Count(count, s.noun), run.Value, n.Extent(), meaning.sentence)
 		f.Draw(runHeaderStrip(header.Data))
 		f.Draw(valueStrip())
 		return err

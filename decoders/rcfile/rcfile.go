@@ -9,6 +9,7 @@ package rcfile
 
 import (
 	"bytes"
+	_ "embed" // for the glossary
 	"fmt"
 	"slices"
 	"strconv"
@@ -21,9 +22,12 @@ import (
 	"strata/layout"
 )
 
+//go:embed glossary.txt
+var glossary string
+
 // Format describes RCFile.
 var Format = table.Format{ID: "rcfile", Name: "RCFile", Unit: "row group", StoredAs: "RCFILE", TakesSchema: true,
-	Splittable: "yes: a task can search for the next sync marker", Glossary: glossary}
+	Splittable: "yes: a task can search for the next sync marker", Glossary: layout.Glossary{glossary, blocks.Glossary, hive.Glossary}}
 
 const (
 	oldKeyClass    = "org.apache.hadoop.hive.ql.io.RCFile$KeyBuffer"
@@ -123,11 +127,3 @@ func (f *file) hint(h *blocks.Header) error {
 	}
 	return err
 }
-
-var glossary = hive.Terms(blocks.Terms(layout.Glossary{
-	"header":    "An RCFile's header says how many columns there are, but not their names or types: those are in Hive's metastore.",
-	"row group": "A row group is a horizontal slice of the table, stored column by column. RCFile brought this idea to Hadoop; ORC and Parquet added types and statistics.",
-	"key":       "A row group's key has the size of each column, so that a reader can skip it, and the length of each cell.",
-	"lengths":   "Cell lengths are run-length coded: a negative number n repeats the length before it −n−1 more times.",
-	"column":    "A column buffer is its cells end to end. It is decompressed only if a query asks for that column.",
-}))

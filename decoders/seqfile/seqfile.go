@@ -11,6 +11,7 @@ package seqfile
 
 import (
 	"bytes"
+	_ "embed" // for the glossary
 	"fmt"
 
 	"strata/decoders/blocks"
@@ -22,9 +23,12 @@ import (
 	"strata/layout"
 )
 
+//go:embed glossary.txt
+var glossary string
+
 // Format describes SequenceFile.
 var Format = table.Format{ID: "seqfile", Name: "SequenceFile", Unit: "block", StoredAs: "SEQUENCEFILE", TakesSchema: true,
-	Splittable: "yes: a task can search for the next sync marker", Glossary: glossary}
+	Splittable: "yes: a task can search for the next sync marker", Glossary: layout.Glossary{glossary, blocks.Glossary, hive.Glossary}}
 
 // HasMagic reports whether a file starts with SEQ and a version, rather than with a word.
 func HasMagic(head, _ []byte) bool {
@@ -108,11 +112,3 @@ func (f *file) hint(offset int64, serde *hive.SerDe) (string, error) {
 	}
 	return "", err
 }
-
-var glossary = hive.Terms(blocks.Terms(layout.Glossary{
-	"header":   "A SequenceFile's header names the Java classes of its keys and values, but says nothing of what is in them.",
-	"block":    "A sync marker starts each block. With block compression its keys and values are compressed together, which shrinks them far more than one by one.",
-	"record":   "A record is a key and a value, after their lengths.",
-	"writable": "A Writable is a Java object that writes its own bytes, with no type or tag before them.",
-	"buffer":   "A compressed block keeps key lengths, keys, value lengths and values apart, so that a reader of keys need not decompress the values.",
-}))

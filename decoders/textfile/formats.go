@@ -2,6 +2,7 @@ package textfile
 
 import (
 	"bytes"
+	_ "embed" // for the glossary
 	"errors"
 
 	"strata/decoders/hive"
@@ -17,14 +18,10 @@ var (
 	XML       = table.Format{ID: "xml", Name: "XML", Unit: "row", Glossary: glossary}
 )
 
-var glossary = hive.Terms(layout.Glossary{
-	"csv":         "CSV has no types and no null. A field that holds the delimiter, a quote or a line end is put in quotes, and a quote within is doubled.",
-	"json":        "JSON repeats every key in every row, and spells numbers as digits. It describes itself, at a high price in bytes.",
-	"xml":         "An XML element has attributes, child elements and text. All of them are strings.",
-	"compression": "The whole text is compressed as one stream, so reaching a row means decompressing what comes before it.",
-	"encoding":    "A character set says which bytes stand for which characters. A file of text rarely says which one it uses.",
-	"preamble":    "What comes before the first row belongs to no row.",
-})
+//go:embed glossary.txt
+var ownEntries string
+
+var glossary = layout.Glossary{ownEntries, hive.Glossary}
 
 const whiteSpace = " \t\r\n"
 
