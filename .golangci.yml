@@ -43,9 +43,9 @@ linters:
           allow: [strata/decoders, strata/internal/table, strata/layout, strata/internal/source, strata/internal/text]
           deny: [{pkg: strata/, desc: decoders stand on table}]
         analysis:
-          files: ["**/internal/analysis/*.go", "!$test"]
+          files: ["**/internal/analysis/*.go", "**/internal/learn/*.go", "!$test"]
           list-mode: lax
-          allow: [strata/internal/table, strata/layout, strata/internal/source, strata/internal/text, strata/decoders/encodings, strata/decoders/codecs]
+          allow: [strata/internal/analysis, strata/internal/table, strata/layout, strata/internal/source, strata/internal/text, strata/decoders/encodings, strata/decoders/codecs]
           deny: [{pkg: strata/, desc: analysis stands on table and knows no format}]
         views:
           files: ["**/views/*.go", "**/ui/*.go", "!$test"]
@@ -54,6 +54,7 @@ linters:
             - strata/views
             - strata/theme
             - strata/internal/analysis
+            - strata/internal/learn
             - strata/internal/table
             - strata/layout
             - strata/internal/source

@@ -3,10 +3,16 @@ package decoders_test
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
 
+	"strata/decoders"
+	"strata/decoders/hive"
+	"strata/internal/analysis"
+	"strata/internal/learn"
+	"strata/internal/table"
 	"strata/layout"
 )
 
@@ -32,5 +38,31 @@ func TestEveryEntrySaysWhatWhyAndWhere(t *testing.T) {
 				t.Errorf("%s: want names, two lines of sentences and a source:\n%s", path, entry)
 			}
 		}
+	}
+}
+
+func TestSamplesHoldOneTableAndEveryKindIsDefined(t *testing.T) {
+	open := func(name string) table.File {
+		src, schema := learn.OpenSample(learn.SamplePrefix + name)
+		return must(decoders.Open(src, decoders.Options{Hive: hive.Options{Schema: schema}}))
+	}
+	cells := func(file table.File) (all []analysis.Cell) {
+		fields := must(must(file.Schema()).Select([]string{"order_id,status,city,points,gift,tracking"}))
+		must(0, analysis.Pages(t.Context(), file, table.Request{Fields: fields, Count: -1}, table.Base64, func(page analysis.Page) error {
+			all = append(all, slices.Concat(page.Rows...)...)
+			return nil
+		}))
+		return all
+	}
+	want := cells(open("orders.csv"))
+	for _, name := range learn.Samples() {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			file := open(name)
+			visit(t, file.Root(), 5, func(n *layout.Node) { wantEntries(t, file.Format().Glossary, n) })
+			if strings.HasPrefix(name, "orders.") && !slices.Equal(cells(file), want) {
+				t.Error("its values differ from those of orders.csv")
+			}
+		})
 	}
 }

@@ -12,6 +12,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"strata/internal/analysis"
+	"strata/internal/learn"
 	"strata/internal/table"
 	"strata/views"
 )
@@ -26,10 +27,12 @@ type browser struct {
 	failed  error
 	list    list
 	// returnTo is the name to put the cursor on once the folder is listed.
-	returnTo   string
-	showHidden bool
-	query      string
-	match      int
+	returnTo string
+	// beforeSamples is the folder that leaving the samples goes back to.
+	beforeSamples string
+	showHidden    bool
+	query         string
+	match         int
 
 	listing, probing task
 	widths           views.Widths
@@ -44,8 +47,10 @@ type entry struct {
 
 // probe is what a look into a file found. Only the cursor's has a preview.
 type probe struct {
-	size      int64
-	format    *table.Format
+	size   int64
+	format *table.Format
+	// tabular says that it is data, rather than prose or code that reads as one column of text.
+	tabular   bool
 	rows      int64
 	err       error
 	previewed bool
@@ -74,12 +79,43 @@ func (b *browser) refresh() tea.Cmd {
 	if selected := b.entries[b.list.cursor]; !selected.isFolder && (selected.probe == nil || !selected.probe.previewed) {
 		return b.probe(selected, true)
 	}
-	for _, e := range b.entries[from:to] {
+	// Until one holds data, files out of view are looked into too, to tell whether to offer the samples.
+	const mostUnseen = 100
+	wanted := b.entries[from:to]
+	if !b.hasData() {
+		wanted = slices.Concat(wanted, b.entries[:min(len(b.entries), to+mostUnseen)])
+	}
+	for _, e := range wanted {
 		if !e.isFolder && e.probe == nil {
 			return b.probe(e, false)
 		}
 	}
 	return nil
+}
+
+func (b *browser) hasData() bool {
+	return slices.ContainsFunc(b.entries, func(e *entry) bool { return e.probe != nil && e.probe.tabular })
+}
+
+// offersSamples reports whether the folder has turned out to hold no data files.
+func (b *browser) offersSamples() bool {
+	return b.listed == b.folder && !b.probing.running() && !b.hasData()
+}
+
+func (b *browser) pathOf(e *entry) string {
+	if b.listed == learn.SamplePrefix {
+		return b.listed + e.name
+	}
+	return filepath.Join(b.listed, e.name)
+}
+
+func (b *browser) leave() tea.Cmd {
+	if b.folder == learn.SamplePrefix {
+		return b.enter(cmp.Or(b.beforeSamples, "."), "")
+	}
+	here, err := filepath.Abs(b.folder)
+	b.tell(err)
+	return b.enter(filepath.Dir(here), filepath.Base(here))
 }
 
 func (b *browser) relist() tea.Cmd {
@@ -94,8 +130,14 @@ func (b *browser) relist() tea.Cmd {
 
 // listFolder leaves out pipes and devices, which could block whoever opens them.
 func listFolder(folder string, showHidden bool) ([]*entry, error) {
-	found, err := os.ReadDir(folder)
 	var folders, files []*entry
+	if folder == learn.SamplePrefix {
+		for _, name := range learn.Samples() {
+			files = append(files, &entry{name: name})
+		}
+		return files, nil
+	}
+	found, err := os.ReadDir(folder)
 	for _, item := range found {
 		kind := item.Type()
 		if kind&os.ModeSymlink != 0 {
@@ -115,11 +157,11 @@ func listFolder(folder string, showHidden bool) ([]*entry, error) {
 }
 
 func (b *browser) probe(e *entry, preview bool) tea.Cmd {
-	path, open := filepath.Join(b.listed, e.name), b.options.Open
+	path, open := b.pathOf(e), b.options.Open
 	return start(&b.probing, "looking into "+e.name, func(ctx context.Context) (*probe, error) { return probeFile(ctx, open, path, preview), nil }, func(p *probe, err error) tea.Cmd {
 		for _, other := range b.entries {
 			if preview && other.probe != nil && other.probe.previewed {
-				other.probe = &probe{size: other.probe.size, format: other.probe.format, rows: other.probe.rows, err: other.probe.err}
+				other.probe = &probe{tabular: other.probe.tabular, size: other.probe.size, format: other.probe.format, rows: other.probe.rows, err: other.probe.err}
 			}
 		}
 		e.probe = cmp.Or(p, &probe{err: err, previewed: true})
@@ -138,6 +180,7 @@ func probeFile(ctx context.Context, open func(string, GivenSchema) (Document, er
 		return p
 	}
 	defer document.Source.Close()
+	p.size = document.Source.Size()
 	if format := document.File.Format(); format.ID != table.UnknownID {
 		p.format = format
 	}
@@ -145,7 +188,7 @@ func probeFile(ctx context.Context, open func(string, GivenSchema) (Document, er
 	if p.err = err; err != nil {
 		return p
 	}
-	if p.rows = summary.Rows; !preview {
+	if p.rows, p.tabular = summary.Rows, len(summary.Columns) > 1 || summary.MetadataBytes > 0; !preview {
 		return p
 	}
 	schema, err := document.File.Schema()
@@ -166,7 +209,7 @@ func (b *browser) enter(folder, returnTo string) tea.Cmd {
 
 func (b *browser) openSelected() tea.Cmd {
 	e := b.entries[b.list.cursor]
-	path := filepath.Join(b.listed, e.name)
+	path := b.pathOf(e)
 	if e.isFolder {
 		return b.enter(path, "")
 	}
@@ -199,14 +242,14 @@ func (b *browser) keys() []keyGroup {
 	first := func(query string) tea.Cmd { return b.find(query, 0) }
 	return []keyGroup{{"Files", append(scrolling("file", b.listRows(), func(by int) tea.Cmd { return b.wheel(0, 0, by) }),
 		on("enter right l", "open the file or folder", b.openSelected).hinted("open").when(len(b.entries) > 0),
-		on("left h backspace", "up to the folder above", func() tea.Cmd {
-			here, err := filepath.Abs(b.folder)
-			b.tell(err)
-			return b.enter(filepath.Dir(here), filepath.Base(here))
-		}).hinted("up"),
+		on("left h backspace", "up to the folder above", b.leave).hinted("up"),
 		on("/", "find a file by name", func() tea.Cmd { return b.ask(prompt{label: "/", hint: "a name", changed: first, submit: first}, "") }).hinted("find"),
 		on("n", "next match", func() tea.Cmd { return b.find(b.query, 1) }).when(b.query != ""),
 		on("N", "previous match", func() tea.Cmd { return b.find(b.query, -1) }).when(b.query != ""),
+		on("s", "browse the built-in samples", func() tea.Cmd {
+			b.beforeSamples = b.folder
+			return b.enter(learn.SamplePrefix, "orders.parquet")
+		}).hinted("samples").when(b.folder != learn.SamplePrefix),
 		on(".", "show or hide names that start with a dot", func() tea.Cmd { b.showHidden = !b.showHidden; return b.enter(b.folder, b.selectedName()) }).hinted("hidden"),
 		on("R", "list the folder again", func() tea.Cmd { return b.enter(b.folder, b.selectedName()) }),
 	)}}

@@ -43,7 +43,12 @@ func (b *browser) view() []views.Line {
 	if rest := b.width - b.listWidth(); rest > 0 {
 		panes = views.Beside(panes, views.Pane{Title: cmp.Or(b.selectedName(), "Preview")}.Draw(t, b.preview(views.Inside(rest, height)), rest, height))
 	}
-	return append([]views.Line{views.Ink(t.Strong, " strata").Add(t.Text, "  "+b.folder)}, panes...)
+	title := views.Ink(t.Strong, " strata").Add(t.Text, "  "+b.folder)
+	if b.offersSamples() {
+		offer := views.Ink(t.Text, "No data files here: ").Add(t.Accent+t.Strong, "s").Add(t.Text, " opens the samples ")
+		title = views.Between(title.Cut(max(b.width-offer.Width()-1, len(" strata "))), offer, b.width)
+	}
+	return append([]views.Line{title}, panes...)
 }
 
 func (b *browser) entryRow(e *entry) []views.Line {

@@ -11,7 +11,10 @@ import (
 
 	"strata/decoders"
 	"strata/decoders/hive"
+	"strata/decoders/specimen"
+	"strata/internal/learn"
 	"strata/internal/source"
+	"strata/internal/table"
 )
 
 // driver runs a model without a terminal, finishing its background work after each message.
@@ -24,7 +27,12 @@ type driver struct {
 }
 
 func openDocument(path string, given GivenSchema) (document Document, err error) {
-	if document.Source, err = source.Open(path); err == nil {
+	if src, schema := learn.OpenSample(path); src != nil {
+		document.Source, given.Schema = src, schema
+	} else {
+		document.Source, err = source.Open(path)
+	}
+	if err == nil {
 		document.File, err = decoders.Open(document.Source, decoders.Options{Hive: hive.Options{Schema: given.Schema, SerDe: given.SerDe}})
 	}
 	return document, err
@@ -38,7 +46,7 @@ func drive(t *testing.T, path string, width, height int) *driver {
 
 func driveWith(t *testing.T, path string, width, height int, prepare func(*Document)) *driver {
 	t.Helper()
-	options := Options{Open: openDocument, Folder: path}
+	options := Options{Folder: path}
 	if !strings.HasSuffix(path, "/") {
 		document, err := openDocument(path, GivenSchema{})
 		if err != nil {
@@ -47,10 +55,20 @@ func driveWith(t *testing.T, path string, width, height int, prepare func(*Docum
 		prepare(&document)
 		options.Document = &document
 	}
+	return driveOptions(t, options, width, height)
+}
+
+func driveOptions(t *testing.T, options Options, width, height int) *driver {
+	t.Helper()
+	options.Open = openDocument
+	options.Encode = func(line string) ([]*table.Specimen, error) {
+		return specimen.All(specimen.Words(line), specimen.Options{})
+	}
 	d := &driver{Model: New(options), t: t}
 	d.after = func(time.Duration, func(time.Time) tea.Msg) tea.Cmd { return nil }
 	t.Cleanup(d.closeFile)
 	d.send(tea.WindowSizeMsg{Width: width, Height: height})
+	d.run(d.Init())
 	return d
 }
 
@@ -89,7 +107,7 @@ func (d *driver) release() {
 }
 
 var namedKeys = map[string]rune{
-	"enter": tea.KeyEnter, "esc": tea.KeyEscape, "tab": tea.KeyTab, "backspace": tea.KeyBackspace, "pgdown": tea.KeyPgDown, "pgup": tea.KeyPgUp,
+	"enter": tea.KeyEnter, "esc": tea.KeyEscape, "space": tea.KeySpace, "down": tea.KeyDown, "tab": tea.KeyTab, "backspace": tea.KeyBackspace, "pgdown": tea.KeyPgDown, "pgup": tea.KeyPgUp,
 }
 
 // press types words. One that names a key is that key; in any other, two underscores are a space.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"time"
@@ -152,13 +151,14 @@ func (s *fileScreen) reopen(given GivenSchema) tea.Cmd {
 		s.say("a pipe cannot be read again")
 		return nil
 	}
-	return s.openFile(s.Source.Name, given, func(fresh *fileScreen) {
+	return s.openFile(s.Source.Name, given, func(fresh *fileScreen) tea.Cmd {
 		fresh.current = fresh.tabs[slices.Index(s.tabs, s.current)]
 		fresh.layout.pending = []views.Move{views.ToPath(s.layout.node().Path())}
 		fresh.data.rows, fresh.overview.list, fresh.column.number = s.data.rows, s.overview.list, s.column.number
 		if given == s.given {
 			fresh.say("reloaded")
 		}
+		return nil
 	})
 }
 
@@ -166,10 +166,7 @@ func (s *fileScreen) reopen(given GivenSchema) tea.Cmd {
 func (s *fileScreen) switchTo(t tab) tea.Cmd {
 	if s.current == s.data && t == s.column && s.data.ready() {
 		if path := s.schema.LeafPath(s.column.number); path == nil || path[0].Field != s.data.field() {
-			s.column.number = 0
-			for _, field := range s.schema.Children[:s.data.shown[s.data.across.cursor]] {
-				s.column.number += field.LeafCount()
-			}
+			s.column.number = s.schema.FirstLeaf([]table.Part{{Field: s.data.field()}})
 		}
 	}
 	return s.show(t)
@@ -295,7 +292,7 @@ func (s *fileScreen) header() views.Line {
 	bytes := s.Source.Coverage()
 	read := views.Ink(t.Muted, fmt.Sprintf("read %s (%s) ", text.Size(bytes), text.Percent(bytes, size)))
 	room := s.width - read.Width() - 2
-	line := views.Ink(t.Strong, " "+filepath.Base(s.Source.Name)).Cut(max(room, s.width/2))
+	line := views.Ink(t.Strong, " "+views.FileName(s.Source.Name)).Cut(max(room, s.width/2))
 	for i, part := range views.Headline(s.File.Format(), s.summary, size) {
 		separator := theme.Dot
 		if i == 0 {

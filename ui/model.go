@@ -14,6 +14,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/colorprofile"
 
+	"strata/internal/learn"
 	"strata/internal/source"
 	"strata/internal/table"
 	"strata/internal/text"
@@ -36,9 +37,17 @@ type Options struct {
 	// Document is the file to show, at the node whose path is At, if any. Without one, Folder is browsed.
 	Document   *Document
 	At, Folder string
+
+	// Encode tries every encoding on a line of values.
+	Encode func(line string) ([]*table.Specimen, error)
+	// Playground, if not empty, starts there. It names the encoding to select.
+	Playground string
+	// Scripts, if any, are tours to choose from. Tour is the one to start, or -1.
+	Scripts []learn.Script
+	Tour    int
 }
 
-// screen is the browser or an open file.
+// screen is an open file, or a stage.
 type screen interface {
 	// refresh loads what the screen lacks, after a change of size or a return to it.
 	refresh() tea.Cmd
@@ -56,9 +65,12 @@ type Model struct {
 	colourless    bool
 	width, height int
 
-	// browser is nil if the explorer was started on a file.
-	browser *browser
-	file    *fileScreen
+	// stage shows whenever no file does: the browser, the playground, or a list. It is nil if the
+	// explorer was started on a file.
+	stage screen
+	file  *fileScreen
+	// guide is nil outside a tour.
+	guide *guide
 	// job is the long work that the user asked for last, which esc cancels.
 	job task
 	// writing is held while a file is written, so that leaving waits for an unfinished one to be removed.
@@ -79,10 +91,15 @@ type Model struct {
 // New makes an explorer.
 func New(options Options) *Model {
 	m := &Model{options: options, theme: theme.Dark(), after: tea.Tick}
-	if options.Document != nil {
+	switch {
+	case options.Document != nil:
 		m.file = newFileScreen(m, *options.Document, options.At)
-	} else {
-		m.browser = &browser{Model: m, folder: options.Folder}
+	case options.Scripts != nil:
+		m.stage = m.newTourList(max(options.Tour, 0))
+	case options.Playground != "":
+		m.stage = newPlayground(m, options.Playground)
+	default:
+		m.stage = &browser{Model: m, folder: options.Folder}
 	}
 	return m
 }
@@ -104,11 +121,16 @@ func (m *Model) screen() screen {
 	if m.file != nil {
 		return m.file
 	}
-	return m.browser
+	return m.stage
 }
 
 // Init implements tea.Model.
-func (m *Model) Init() tea.Cmd { return tea.RequestBackgroundColor }
+func (m *Model) Init() tea.Cmd {
+	if m.options.Scripts != nil && m.options.Tour >= 0 {
+		return tea.Batch(tea.RequestBackgroundColor, m.startTour(m.options.Tour))
+	}
+	return tea.RequestBackgroundColor
+}
 
 type tickMsg struct{}
 
@@ -216,11 +238,15 @@ func (m *Model) keys() []keyGroup {
 
 func (m *Model) screenKeys() []keyGroup {
 	leave := on("q", "quit; so does ctrl+c, anywhere", func() tea.Cmd { return tea.Quit }).alwaysHinted("quit")
-	if m.browser != nil && m.file != nil {
+	if m.stage != nil && m.file != nil && (m.guide == nil || m.guide.step().Compared != nil) {
 		leave = on("q esc", "back to the list of files", m.leaveFile).alwaysHinted("files")
 	}
 	cancel := keyGroup{actions: []action{on("esc", "", do(m.job.stop)).alwaysHinted("cancel").when(m.job.running())}}
-	return append(append([]keyGroup{cancel}, m.screen().keys()...), keyGroup{"Everywhere", []action{
+	groups := []keyGroup{cancel}
+	if m.guide != nil {
+		groups = append(groups, m.guide.keys())
+	}
+	return append(append(groups, m.screen().keys()...), keyGroup{"Everywhere", []action{
 		on("esc", "cancel long work", nil).when(false),
 		on("ctrl+z", "suspend", func() tea.Cmd { return tea.Suspend }),
 		on("?", "this help", do(m.showHelp)).alwaysHinted("help"),
@@ -229,13 +255,13 @@ func (m *Model) screenKeys() []keyGroup {
 }
 
 // openFile shows a file in place of whatever is showing. prepare, if set, gets it first.
-func (m *Model) openFile(path string, given GivenSchema, prepare func(*fileScreen)) tea.Cmd {
+func (m *Model) openFile(path string, given GivenSchema, prepare func(*fileScreen) tea.Cmd) tea.Cmd {
 	open := m.options.Open
 	return runJob(m, "opening", func(context.Context) (Document, error) { return open(path, given) }, func(document Document) tea.Cmd {
 		m.closeFile()
 		m.file = newFileScreen(m, document, "")
 		if m.file.given = given; prepare != nil {
-			prepare(m.file)
+			return tea.Batch(prepare(m.file), m.file.refresh())
 		}
 		return m.file.refresh()
 	})
@@ -254,10 +280,23 @@ func (m *Model) closeFile() {
 
 func (m *Model) leaveFile() tea.Cmd {
 	m.closeFile()
-	return m.browser.refresh()
+	return m.stage.refresh()
 }
 
-func (m *Model) bodyHeight() int { return max(m.height-1, min(m.height, 1)) }
+func (m *Model) showStage(stage screen) tea.Cmd {
+	m.job.stop()
+	m.stage = stage
+	return m.leaveFile()
+}
+
+func (m *Model) bodyHeight() int { return max(m.height-1-len(m.guideLines()), min(m.height, 1)) }
+
+func (m *Model) guideLines() []views.Line {
+	if m.guide == nil {
+		return nil
+	}
+	return m.guide.view()
+}
 
 // View implements tea.Model.
 func (m *Model) View() tea.View {
@@ -266,7 +305,7 @@ func (m *Model) View() tea.View {
 		lines = m.pageScreen
 	}
 	rendered := make([]string, m.height)
-	for i, line := range append(views.Fill(lines(), m.width, m.bodyHeight()), m.bottomLine())[:m.height] {
+	for i, line := range append(append(views.Fill(lines(), m.width, m.bodyHeight()), m.guideLines()...), m.bottomLine())[:m.height] {
 		rendered[i] = line.Cut(m.width).String()
 	}
 	view := tea.NewView(strings.Join(rendered, "\n"))
@@ -277,6 +316,8 @@ func (m *Model) View() tea.View {
 func (m *Model) bottomLine() (line views.Line) {
 	t := m.theme
 	switch slow := m.busy((*task).slow); {
+	case m.prompt != nil && m.prompt.keys != nil:
+		return m.hintLine([]keyGroup{{actions: m.prompt.keys}}, m.width)
 	case m.prompt != nil:
 		return m.promptLine()
 	case m.menu != nil:

@@ -1,7 +1,10 @@
 package ui
 
 import (
+	"slices"
 	"strings"
+
+	"charm.land/bubbles/v2/key"
 
 	"charm.land/bubbles/v2/textinput"
 	tea "charm.land/bubbletea/v2"
@@ -16,6 +19,8 @@ type prompt struct {
 	hint string
 	// changed, if set, is told of each edit, and submit of the answer.
 	changed, submit func(string) tea.Cmd
+	// keys, if any, come before typing, and take the bottom line. The screen then draws the prompt itself.
+	keys []action
 
 	input textinput.Model
 	// completions are whole answers that tab steps through.
@@ -44,6 +49,9 @@ func (p *prompt) edited() tea.Cmd {
 func (m *Model) typed(msg tea.Msg) tea.Cmd {
 	p := m.prompt
 	if press, ok := msg.(tea.KeyPressMsg); ok {
+		if slices.ContainsFunc(p.keys, func(a action) bool { return key.Matches(press, a.Binding) }) {
+			return dispatch(press, []keyGroup{{actions: p.keys}})
+		}
 		switch press.String() {
 		case "esc":
 			m.prompt = nil

@@ -26,12 +26,18 @@ type recordView struct {
 	folded  map[string]bool
 	visible []*analysis.RecordLine
 	list    list
+	// sought names the line to start on, if that is not the column itself.
+	sought  string
 	loading task
 	failed  error
 }
 
+func (d *dataTab) newRecord() *recordView {
+	return &recordView{dataTab: d, row: -1, folded: map[string]bool{}}
+}
+
 func (d *dataTab) openRecord() tea.Cmd {
-	d.record = &recordView{dataTab: d, row: -1, folded: map[string]bool{}}
+	d.record = d.newRecord()
 	return d.refresh()
 }
 
@@ -58,7 +64,7 @@ func (r *recordView) valueRows() int { return min(r.tabHeight()/6, 4) }
 func (r *recordView) refresh() tea.Cmd {
 	file, row, fields := r.rowFile(), r.rows.cursor, r.shownFields()
 	if row != r.row {
-		name := r.field().Name
+		name := cmp.Or(r.sought, r.field().Name)
 		if len(r.visible) > 0 {
 			name = r.visible[min(r.list.cursor, len(r.visible)-1)].Name
 		}

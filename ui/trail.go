@@ -1,11 +1,13 @@
 package ui
 
 import (
+	"context"
 	"slices"
 
 	tea "charm.land/bubbletea/v2"
 
 	"strata/internal/analysis"
+	"strata/internal/table"
 	"strata/internal/text"
 	"strata/layout"
 	"strata/views"
@@ -40,6 +42,22 @@ func (l *layoutTab) openTrail(found *trail) tea.Cmd {
 	cmd := l.open(views.To(found.Steps[found.list.cursor].Node))
 	l.trail = found
 	return cmd
+}
+
+// locateCell opens the trail to a part of a row, and then lets the caller arrange the panes.
+func (l *layoutTab) locateCell(row int64, column string, then func()) tea.Cmd {
+	file := l.File
+	return runJob(l.Model, "finding the bits", func(ctx context.Context) (*analysis.Located, error) {
+		path, err := analysis.WithColumns(ctx, file, func(schema *table.Field) ([]table.Part, error) { return schema.Resolve(column) })
+		if err != nil {
+			return nil, err
+		}
+		return analysis.Locate(ctx, file, row, path)
+	}, func(found *analysis.Located) tea.Cmd {
+		defer then()
+		l.data.rows.cursor = int(row)
+		return l.openTrail(&trail{row: text.Number(row), name: column, Located: found})
+	})
 }
 
 func (l *layoutTab) stepTrail(by int) tea.Cmd {

@@ -180,6 +180,15 @@ func Toggle(_ context.Context, s *Selection) error {
 	return nil
 }
 
+// Unfold opens the node unless it is a value, and makes room below it.
+func Unfold(_ context.Context, s *Selection) error {
+	if s.Node.Expandable() && s.Node.Kind != layout.KindValue {
+		s.setOpen(s.Node, true)
+		s.row = 0
+	}
+	return nil
+}
+
 // Follow goes to what the node points at.
 func Follow(ctx context.Context, s *Selection) error {
 	target, err := s.Node.Link()

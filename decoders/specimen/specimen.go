@@ -188,8 +188,9 @@ func explain(s *table.Specimen, n *layout.Node) error {
 	if s.Truncated = len(s.Steps) == mostSteps; s.Truncated {
 		return nil
 	}
-	// A miniblock's figure tells of its width, and a block's of its least difference.
-	if n.Explain != nil && n.Name != "bit_widths" && n.Name != "min_delta" {
+	// These only repeat what the size, a miniblock's figure or a block's figure says.
+	repeats := n.Name == "bit_widths" || n.Name == "min_delta" || n.Name == "values" && n.Term != "hybrid" && n.Kind != "run"
+	if n.Explain != nil && !repeats {
 		figure, err := n.Figure()
 		if err != nil {
 			return err

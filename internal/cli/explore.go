@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"strata/decoders"
-	"strata/internal/source"
+	"strata/internal/learn"
 	"strata/internal/table"
 	"strata/ui"
 )
@@ -25,6 +25,7 @@ func (a *app) exploreCommand() *cobra.Command {
 or nothing, a list of files. When its output is not a terminal, it prints what "strata meta" does.`,
 		Example: `  strata orders.parquet                  explore; press ? for the keys
   strata orders.parquet --at /footer     start at a node
+  strata learn                           guided tours of built-in samples
   strata meta orders.parquet             what is this file?
   strata cat orders.parquet --limit 5    its first rows
   strata locate orders.parquet --row 5 --column status`,
@@ -53,7 +54,7 @@ or nothing, a list of files. When its output is not a terminal, it prints what "
 		if len(args) > 0 {
 			options.Folder = args[0]
 		}
-		if info, err := os.Stat(options.Folder); interactive && err == nil && info.IsDir() {
+		if info, err := os.Stat(options.Folder); interactive && (err == nil && info.IsDir() || options.Folder == learn.SamplePrefix) {
 			return explore(options)
 		}
 		return a.withFile(func(_ *cobra.Command, file table.File, _ []string) error {
@@ -73,10 +74,10 @@ func explore(options ui.Options) error {
 }
 
 func (a *app) openDocument(path string, given ui.GivenSchema) (document ui.Document, err error) {
-	if document.Source, err = source.Open(path); err != nil {
+	options := a.options
+	if document.Source, err = openSource(path, &options); err != nil {
 		return document, err
 	}
-	options := a.options
 	options.Hive.Schema, options.Hive.SerDe = cmp.Or(given.Schema, options.Hive.Schema), cmp.Or(given.SerDe, options.Hive.SerDe)
 	if document.File, err = decoders.Open(document.Source, options); err != nil {
 		err = errors.Join(err, document.Source.Close())

@@ -2,8 +2,10 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"runtime"
 	"runtime/debug"
@@ -13,6 +15,7 @@ import (
 
 	"strata/decoders"
 	"strata/internal/analysis"
+	"strata/internal/learn"
 	"strata/internal/source"
 	"strata/internal/table"
 	"strata/internal/text"
@@ -54,7 +57,6 @@ func Main(args []string) int {
 	a := &app{out: newOutput(os.Stdout)}
 	root := a.exploreCommand()
 	root.SilenceErrors, root.SilenceUsage = true, true
-	root.SetArgs(args)
 	flags := root.PersistentFlags()
 	flags.BoolVar(&a.json, "json", false, "print JSON instead of text")
 	flags.BoolVar(&a.io, "io", false, "end by saying on standard error how much was read")
@@ -68,7 +70,12 @@ func Main(args []string) int {
 	flags.StringVar(&a.options.Text.Quote, "quote", "", "the `byte` that quotes a field of CSV, or none")
 	flags.StringVar(&a.options.Text.Header, "header", "", "whether the first row of delimited text holds names: `yes|no`")
 	flags.StringVar(&a.options.Text.Encoding, "encoding", "", "the `charset` of text that is not UTF-8 and has no byte order mark, such as windows-1252")
-	root.AddCommand(a.metaCommand(), a.schemaCommand(), a.treeCommand(), a.hexCommand(), a.catCommand(), a.locateCommand(), a.statsCommand())
+	root.AddCommand(a.metaCommand(), a.schemaCommand(), a.treeCommand(), a.hexCommand(), a.catCommand(), a.locateCommand(), a.statsCommand(),
+		a.encodeCommand(), a.learnCommand())
+	if cmd, _, _ := root.Find(args); cmd.Name() == "encode" {
+		args = markNegatives(args)
+	}
+	root.SetArgs(args)
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w (see %s --help)", err, cmd.CommandPath())
 	})
@@ -121,12 +128,13 @@ func takesFile(extra int) cobra.PositionalArgs {
 // withFile makes a command's RunE of a function that gets the open file and the other arguments.
 func (a *app) withFile(run func(cmd *cobra.Command, file table.File, args []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) (err error) {
-		if a.source, err = source.Open(args[0]); err != nil {
+		options := a.options
+		if a.source, err = openSource(args[0], &options); err != nil {
 			return fmt.Errorf("%s: %w", args[0], err)
 		}
 		defer a.source.Close()
 		err = table.Guard(func() error {
-			file, err := decoders.Open(a.source, a.options)
+			file, err := decoders.Open(a.source, options)
 			if err != nil {
 				return err
 			}
@@ -146,4 +154,17 @@ func (a *app) withFile(run func(cmd *cobra.Command, file table.File, args []stri
 func isCallers(err error) bool {
 	return source.Transient(err) || decoders.IsMisuse(err) || errors.As(err, new(usageError)) ||
 		errors.As(err, new(analysis.OutOfRange)) || errors.As(err, new(*layout.NoSuchNode)) || errors.As(err, new(*table.UnknownColumn))
+}
+
+// openSource opens a path or a built-in sample, which may bring a schema for the options.
+func openSource(path string, options *decoders.Options) (*source.Source, error) {
+	if src, schema := learn.OpenSample(path); src != nil {
+		options.Hive.Schema = cmp.Or(options.Hive.Schema, schema)
+		return src, nil
+	}
+	src, err := source.Open(path)
+	if errors.Is(err, fs.ErrNotExist) && strings.HasPrefix(path, learn.SamplePrefix) {
+		err = errors.New("no such sample; strata learn --list names them")
+	}
+	return src, err
 }

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -49,7 +48,7 @@ func (a *app) schema(ctx context.Context, file table.File, notation string) erro
 		if file.Format().StoredAs == "" {
 			return usagef("Hive cannot read %s; cat writes JSON Lines, which it can", file.Format().Name)
 		}
-		name, _, _ := strings.Cut(filepath.Base(a.source.Name), ".")
+		name, _, _ := strings.Cut(views.FileName(a.source.Name), ".")
 		spelled = hive.CreateTable(name, schema, file.Format())
 	default:
 		if a.json {

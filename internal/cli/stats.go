@@ -24,22 +24,30 @@ unit and page of one. No values are read. Bounds marked ? are ones that readers 
   strata stats orders.orc --column placed_at`,
 		Args: takesFile(0),
 		RunE: a.withFile(func(cmd *cobra.Command, file table.File, _ []string) error {
-			summary, err := file.Summary()
-			if err != nil || len(summary.Columns) == 0 {
-				return err
+			if !cmd.Flags().Changed("column") {
+				return a.stats(cmd.Context(), file, nil)
 			}
-			store, err := analysis.Store(file)
-			if err != nil {
-				return err
-			}
-			if cmd.Flags().Changed("column") {
-				return a.columnStats(cmd.Context(), file, store, summary, column)
-			}
-			return a.fileStats(cmd.Context(), store, summary)
+			return a.stats(cmd.Context(), file, &column)
 		}),
 	}
 	cmd.Flags().StringVar(&column, "column", "", "show each unit and page of this `column`")
 	return cmd
+}
+
+// stats prints the statistics of one column or, for nil, of all.
+func (a *app) stats(ctx context.Context, file table.File, column *string) error {
+	summary, err := file.Summary()
+	if err != nil || len(summary.Columns) == 0 {
+		return err
+	}
+	store, err := analysis.Store(file)
+	if err != nil {
+		return err
+	}
+	if column != nil {
+		return a.columnStats(ctx, file, store, summary, *column)
+	}
+	return a.fileStats(ctx, store, summary)
 }
 
 func (o object) bounds(field *table.Field, r *analysis.Range) object {

@@ -84,10 +84,10 @@ func (s *Source) IsAt(path string) bool {
 }
 
 // Reopenable reports whether opening Name again would give this file, as it is then.
-func (s *Source) Reopenable() bool { return s.info != nil && s.Name != StandardInput }
+func (s *Source) Reopenable() bool { return s.BuiltIn || s.info != nil && s.Name != StandardInput }
 
 // Changed reports whether the file at Name is no longer the one that was opened.
 func (s *Source) Changed() bool {
 	info, err := os.Stat(s.Name)
-	return s.Reopenable() && err == nil && (!os.SameFile(info, s.info) || info.Size() != s.size || !info.ModTime().Equal(s.info.ModTime()))
+	return s.Reopenable() && !s.BuiltIn && err == nil && (!os.SameFile(info, s.info) || info.Size() != s.size || !info.ModTime().Equal(s.info.ModTime()))
 }

@@ -26,6 +26,8 @@ const (
 type Source struct {
 	Name  string
 	Cache *Cache
+	// BuiltIn says that Name is no path, but opens the same bytes again.
+	BuiltIn bool
 
 	reader io.ReaderAt
 	size   int64

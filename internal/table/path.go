@@ -183,3 +183,14 @@ func Narrow(parts []Part) *Field {
 	}
 	return &field
 }
+
+// FirstLeaf is the number of the first leaf column at or below the end of a path from f.
+func (f *Field) FirstLeaf(path []Part) (number int) {
+	for _, part := range path {
+		for _, sibling := range f.Children[:max(f.ChildIndex(part.Field.ID), 0)] {
+			number += sibling.LeafCount()
+		}
+		f = part.Field
+	}
+	return number
+}
