@@ -3,6 +3,7 @@ package decoders
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -22,13 +23,16 @@ type reader struct {
 	format *table.Format
 	// matches gets the file's tail, first with no head, as that saves a read.
 	matches func(head, tail []byte) bool
-	open    func(*source.Source, Options) (table.File, error)
+	// open takes the header of sibling instead of the file's own, if that is not nil.
+	open func(src, sibling *source.Source, o Options) (table.File, error)
 }
 
 var readers = []reader{
-	{&parquet.Format, parquet.HasMagic, selfDescribing(parquet.Open)},
-	{&orc.Format, orc.HasMagic, selfDescribing(orc.Open)},
-	{&avro.Format, avro.HasMagic, func(src *source.Source, o Options) (table.File, error) { return avro.Open(src, o.ReaderSchema) }},
+	{&parquet.Format, parquet.HasMagic, readFromTheEnd(parquet.Open, parquet.Borrow)},
+	{&orc.Format, orc.HasMagic, readFromTheEnd(orc.Open, orc.Borrow)},
+	{&avro.Format, avro.HasMagic, func(src, sibling *source.Source, o Options) (table.File, error) {
+		return avro.Open(src, sibling, o.ReaderSchema)
+	}},
 	// An old RCFile starts like a SequenceFile, so it comes first.
 	{&rcfile.Format, rcfile.HasMagic, withSerDe(rcfile.Open)},
 	{&seqfile.Format, seqfile.HasMagic, withSerDe(seqfile.Open)},
@@ -37,24 +41,35 @@ var readers = []reader{
 
 // textReader reads one format of text, or for nil whichever the text suggests. None has a magic.
 func textReader(format *table.Format) reader {
-	return reader{format, func(_, _ []byte) bool { return false }, func(src *source.Source, o Options) (table.File, error) {
-		return withSerDe(func(src *source.Source, serde *hive.SerDe) (table.File, error) {
+	return reader{format, func(_, _ []byte) bool { return false }, func(src, _ *source.Source, o Options) (table.File, error) {
+		return withSerDe(func(src, _ *source.Source, serde *hive.SerDe) (table.File, error) {
 			return textfile.Open(src, format, serde, o.Text)
-		})(src, o)
+		})(src, nil, o)
 	}}
 }
 
-func selfDescribing(open func(*source.Source) (table.File, error)) func(*source.Source, Options) (table.File, error) {
-	return func(src *source.Source, _ Options) (table.File, error) { return open(src) }
+type opener = func(src, sibling *source.Source, o Options) (table.File, error)
+
+func readFromTheEnd(open func(*source.Source) (table.File, error), borrow func(*source.Source, table.File) (table.File, error)) opener {
+	return func(src, sibling *source.Source, _ Options) (table.File, error) {
+		if sibling == nil {
+			return open(src)
+		}
+		lender, err := open(sibling)
+		if err != nil {
+			return nil, err
+		}
+		return borrow(src, lender)
+	}
 }
 
-func withSerDe(open func(*source.Source, *hive.SerDe) (table.File, error)) func(*source.Source, Options) (table.File, error) {
-	return func(src *source.Source, o Options) (table.File, error) {
+func withSerDe(open func(src, sibling *source.Source, serde *hive.SerDe) (table.File, error)) opener {
+	return func(src, sibling *source.Source, o Options) (table.File, error) {
 		serde, err := hive.NewSerDe(o.Hive)
 		if err != nil {
 			return nil, err
 		}
-		return open(src, serde)
+		return open(src, sibling, serde)
 	}
 }
 
@@ -67,6 +82,8 @@ type Options struct {
 	Text textfile.Options
 	// ReaderSchema is an Avro schema to resolve an Avro file's rows against.
 	ReaderSchema []byte
+	// Sibling is a sound file, whose schema stands in for one that is lost.
+	Sibling *source.Source
 }
 
 // IsMisuse reports whether an error of Open is about its options rather than the file.
@@ -86,6 +103,14 @@ func Formats() (ids []string) {
 
 // Open recognises a file by its bytes, never by its name.
 func Open(src *source.Source, options Options) (table.File, error) {
+	file, err := openAlone(src, options)
+	if options.Sibling == nil || err != nil {
+		return file, err
+	}
+	return borrow(src, file, options)
+}
+
+func openAlone(src *source.Source, options Options) (table.File, error) {
 	if options.Format != "" {
 		for _, r := range readers {
 			if strings.EqualFold(r.format.ID, options.Format) {
@@ -112,13 +137,15 @@ func Open(src *source.Source, options Options) (table.File, error) {
 	if r := recognise(head, tail); r != nil && !isText(head) {
 		return r.apply(src, options)
 	}
-	if why := neighbour(head); why != nil {
+	if why := cmp.Or(neighbour(head), errorPage(head, tail, src.Size())); why != nil {
 		return newUnknownFile(src, why), nil
 	}
 	anyText := textReader(nil)
 	file, err := anyText.apply(src, options)
-	if errors.Is(err, textfile.ErrNotText) {
-		return newUnknownFile(src, unrecognised(head, err)), nil
+	if wrapped, ok := errors.AsType[*textfile.Wrapped](err); ok {
+		return newUnknownFile(src, nameWrapped(wrapped)), nil
+	} else if errors.Is(err, textfile.ErrNotText) {
+		return newUnknownFile(src, unrecognised(head)), nil
 	}
 	return file, err
 }
@@ -136,7 +163,7 @@ func (r *reader) apply(src *source.Source, options Options) (table.File, error) 
 	if src.Size() == 0 {
 		return newEmptyFile(src, r.format), nil
 	}
-	return r.open(src, options)
+	return r.open(src, nil, options)
 }
 
 func recognise(head, tail []byte) *reader {

@@ -71,3 +71,19 @@ func (w Walk) Step(n *Node, forwards bool) (*Node, error) {
 	}
 	return w.Previous(n)
 }
+
+// EachPart shows visit, in file order, the largest nodes at or below n that each play one part.
+func (n *Node) EachPart(visit func(*Node) error) error {
+	if n.Class != Mixed || n.Fill == nil {
+		return visit(n)
+	}
+	for child, err := range n.Children() {
+		if err == nil && child.Span.Space == n.Span.Space {
+			err = child.EachPart(visit)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

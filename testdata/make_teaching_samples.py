@@ -94,9 +94,37 @@ def write_xml(rows: list[dict[str, Any]]) -> None:
     ElementTree.ElementTree(root).write(OUT / "orders.xml", encoding="utf-8", xml_declaration=True)
 
 
+def write_damaged() -> None:
+    """Copies as a disk and an interrupted upload leave them."""
+    parquet, avro = bytearray((OUT / "orders.parquet").read_bytes()), (OUT / "orders.avro").read_bytes()
+    (OUT / "cut.parquet").write_bytes(parquet[:len(parquet) * 6 // 10])
+    (OUT / "cut.avro").write_bytes(avro[:len(avro) * 6 // 10])
+    prices = pq.read_metadata(OUT / "orders.parquet").row_group(1).column(4)
+    parquet[prices.data_page_offset + prices.total_compressed_size * 3 // 8] ^= 0x10
+    (OUT / "flipped.parquet").write_bytes(parquet)
+
+
+def write_evolved(table: pa.Table) -> None:
+    """A few orders, as three releases of one program would write them."""
+    rows = table.select(["order_id", "city", "points", "note"]).slice(16, 8).to_pylist()
+    first: list[dict[str, Any]] = [
+        {"name": "order_id", "type": "long"}, {"name": "city", "type": "string"}, {"name": "points", "type": "int"},
+        {"name": "note", "type": ["null", "string"], "default": None}]
+    second = [first[0], {"name": "town", "type": "string", "aliases": ["city"]}, {"name": "points", "type": "long"},
+              {"name": "channel", "type": "string", "default": "web"}]
+    third = [*first, {"name": "shop", "type": "int"}]
+    for release, fields in enumerate([first, second, third], 1):
+        with (OUT / f"release{release}.avro").open("wb") as out:
+            fastavro.writer(out, {"type": "record", "name": "Order", "fields": fields},
+                            [{**row, "town": row["city"], "channel": "web", "shop": 1} for row in rows],
+                            sync_marker=random.Random(release).randbytes(16))
+
+
 def main(jars: Path) -> None:
     table = orders().slice(0, ROWS)
-    write_parquet(table, "orders.parquet", bloom_filter_options={"city": {"ndv": 16, "fpp": 0.05}})
+    write_parquet(table, "orders.parquet", bloom_filter_options={"city": {"ndv": 16, "fpp": 0.05}},
+                  sorting_columns=[pq.SortingColumn(0)])
+    write_parquet(table.take(random.Random(7).sample(range(ROWS), ROWS)), "shuffled.parquet")
     for name, codec in (("plain", "none"), ("snappy", "snappy"), ("gzip", "gzip"), ("zstd", "zstd")):
         # With no encoding, so that the codec's work is seen on its own.
         pq.write_table(table, OUT / f"orders.{name}.parquet", compression=codec, use_dictionary=False,
@@ -104,6 +132,8 @@ def main(jars: Path) -> None:
     write_orc(table, "orders.orc", "uncompressed")
     write_orc(table, "orders.zlib.orc", "zlib")
     write_avro(table)
+    write_damaged()
+    write_evolved(table)
     for write in (write_json, write_csv, write_xml):
         write(as_text(table))
     subprocess.run(["java", "--add-opens=java.base/java.net=ALL-UNNAMED", "-cp", f"{jars}/*",

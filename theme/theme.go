@@ -37,6 +37,8 @@ type Theme struct {
 	Text, Muted, Faint, Strong Ink
 	// Accent marks focus and keys, Name the names in a sentence, and Mark the bits in question.
 	Accent, Name, Mark, Error Ink
+	// Good is for what has been found sound.
+	Good Ink
 	// Cursor is the selected line or byte of the pane in focus, and Selected its echo elsewhere.
 	Cursor, Selected Ink
 	// Caret is the one byte or cell that keys act on, and Badge the current tab.
@@ -52,9 +54,9 @@ type Theme struct {
 }
 
 type palette struct {
-	text, muted, faint, accent, name, mark, danger string
-	cursor, selected, heading, onAccent            string
-	metadata, index, levels                        string
+	text, muted, faint, accent, name, mark, danger, good string
+	cursor, selected, heading, onAccent                  string
+	metadata, index, levels                              string
 	// columns are told apart by lightness and along blue-orange, which colour-blind readers keep.
 	columns []string
 	shade   func(color.Color) color.Color
@@ -63,7 +65,7 @@ type palette struct {
 // Dark is for terminals with a dark background.
 func Dark() *Theme {
 	return palette{
-		text: "#d5d9e4", muted: "#939bb0", faint: "#626b84", accent: "#7db4ff", name: "#8fd7e8", mark: "#ffd866", danger: "#ff7b72",
+		text: "#d5d9e4", muted: "#939bb0", faint: "#626b84", accent: "#7db4ff", name: "#8fd7e8", mark: "#ffd866", danger: "#ff7b72", good: "#55cfa8",
 		cursor: "#2d4a78", selected: "#343a4d", heading: "#232735", onAccent: "#14161d",
 		metadata: "#b9a3f0", index: "#d9a6c8", levels: "#c9cedb",
 		columns: []string{"#62b0f5", "#f0a355", "#55cfa8", "#eddc73", "#f090a8", "#a0e0f5", "#b5cc66", "#d8b596", "#8794f7", "#f07f5f", "#3fb4c4", "#f5d0e0"},
@@ -74,7 +76,7 @@ func Dark() *Theme {
 // Light is for terminals with a light background.
 func Light() *Theme {
 	return palette{
-		text: "#262a35", muted: "#5c6478", faint: "#a3a9b8", accent: "#1a5fc4", name: "#00687f", mark: "#a34a00", danger: "#c4262e",
+		text: "#262a35", muted: "#5c6478", faint: "#a3a9b8", accent: "#1a5fc4", name: "#00687f", mark: "#a34a00", danger: "#c4262e", good: "#00866a",
 		cursor: "#c6dbfa", selected: "#e1e4ec", heading: "#eceef4", onAccent: "#ffffff",
 		metadata: "#7450c8", index: "#a8447f", levels: "#4a5163",
 		columns: []string{"#1570bf", "#bd6200", "#00866a", "#8c7a00", "#c44569", "#2790a8", "#5f8000", "#96643c", "#4548c9", "#c2410c", "#0b6570", "#8f3b62"},
@@ -86,7 +88,7 @@ func Light() *Theme {
 // waiting to ask for it.
 func Basic() *Theme {
 	t := palette{
-		accent: "4", name: "6", mark: "3", danger: "1", metadata: "5", index: "5", columns: []string{"4", "3", "2", "6"},
+		accent: "4", name: "6", mark: "3", danger: "1", good: "2", metadata: "5", index: "5", columns: []string{"4", "3", "2", "6"},
 		shade: func(c color.Color) color.Color { return c },
 	}.theme()
 	t.Muted, t.Faint, t.Null = faint, faint, faint+italic
@@ -99,7 +101,7 @@ const bold, faint, italic, underline, reverse Ink = "\x1b[1m", "\x1b[2m", "\x1b[
 // NoColor says everything with weight, underlining and reversal.
 func NoColor() *Theme {
 	t := &Theme{
-		Muted: faint, Faint: faint, Strong: bold, Accent: bold, Name: bold, Mark: bold + underline, Error: bold,
+		Muted: faint, Faint: faint, Strong: bold, Accent: bold, Name: bold, Mark: bold + underline, Error: bold, Good: bold,
 		Cursor: reverse, Selected: bold + underline, Caret: underline + reverse + bold, Badge: reverse, Heading: underline, Null: faint + italic, columns: [][2]Ink{{"", faint}},
 	}
 	for class := range t.classes {
@@ -113,7 +115,7 @@ func (p palette) theme() *Theme {
 	shades := func(hex string) [2]Ink { return [2]Ink{fg(hex), foreground(p.shade(lipgloss.Color(hex)))} }
 	t := &Theme{
 		Text: fg(p.text), Muted: fg(p.muted), Faint: fg(p.faint), Strong: fg(p.text) + bold,
-		Accent: fg(p.accent), Name: fg(p.name), Mark: fg(p.mark) + bold, Error: fg(p.danger),
+		Accent: fg(p.accent), Name: fg(p.name), Mark: fg(p.mark) + bold, Error: fg(p.danger), Good: fg(p.good),
 		Cursor: background(lipgloss.Color(p.cursor)) + bold, Selected: background(lipgloss.Color(p.selected)),
 		Caret:   background(lipgloss.Color(p.mark)) + fg(p.onAccent) + bold,
 		Null:    fg(p.muted) + italic,

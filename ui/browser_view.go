@@ -10,7 +10,7 @@ import (
 	"strata/views"
 )
 
-var entryLayout = []views.Column{{Least: 12}, {}, {Right: true}, {Right: true, Drop: 1}}
+var entryLayout = []views.Column{{Least: 16}, {}, {Right: true}, {Right: true, Drop: 1}}
 
 // listWidth leaves room for the preview beside the list, unless the screen is very narrow.
 func (b *browser) listWidth() int {
@@ -37,7 +37,7 @@ func (b *browser) view() []views.Line {
 	if b.failed != nil {
 		lines = append(lines, views.Ink(t.Error, theme.Broken+" "+b.failed.Error()).Wrap(width)...)
 	} else if len(b.entries) == 0 && b.listed == b.folder {
-		lines = append(lines, views.Ink(t.Muted, "nothing here"))
+		lines = append(lines, views.Ink(t.Muted, "Nothing here. strata learn has guided tours.").Wrap(width)...)
 	}
 	panes := views.Pane{Title: "Files", Focused: true, Footer: views.Ink(t.Muted, text.Count(len(b.entries), "item"))}.Draw(t, lines, b.listWidth(), height)
 	if rest := b.width - b.listWidth(); rest > 0 {

@@ -63,6 +63,7 @@ type fileScreen struct {
 	layout   *layoutTab
 	data     *dataTab
 	column   *columnsTab
+	check    *checkTab
 
 	query string
 	// matchNumber is the place among a query's matching columns.
@@ -74,7 +75,8 @@ const headerRows = 2
 func newFileScreen(m *Model, document Document, at string) *fileScreen {
 	s := &fileScreen{Model: m, Document: document}
 	s.overview, s.layout, s.data, s.column = &overviewTab{fileScreen: s, sortBy: -1}, &layoutTab{fileScreen: s}, newDataTab(s), &columnsTab{fileScreen: s}
-	s.tabs, s.current = []tab{s.overview, s.layout, s.data, s.column}, s.overview
+	s.check = &checkTab{fileScreen: s}
+	s.tabs, s.current = []tab{s.overview, s.layout, s.data, s.column, s.check}, s.overview
 	if document.File.Format().ID == table.UnknownID {
 		s.current, s.layout.focus = s.layout, hexPane
 	}
@@ -87,7 +89,7 @@ func newFileScreen(m *Model, document Document, at string) *fileScreen {
 func (s *fileScreen) tabHeight() int { return max(s.bodyHeight()-headerRows, 0) }
 
 func (s *fileScreen) tasks() []*task {
-	return slices.Concat([]*task{&s.summing}, s.layout.tasks(), s.data.tasks(), s.column.tasks(), []*task{&s.mapping, &s.completing, &s.counter.task})
+	return slices.Concat([]*task{&s.summing}, s.layout.tasks(), s.data.tasks(), s.column.tasks(), s.check.tasks(), []*task{&s.mapping, &s.completing, &s.counter.task})
 }
 
 func (s *fileScreen) refresh() tea.Cmd {
@@ -281,6 +283,8 @@ func (s *fileScreen) view() []views.Line {
 	var changed views.Line
 	if s.changed {
 		changed = views.Ink(s.theme.Mark, "the file has changed: R reloads ")
+	} else if analysis.Damage(s.File) != nil {
+		changed = views.Ink(s.theme.Error, theme.Broken+" rebuilt ")
 	}
 	tabs := views.Between(views.Line{}.Space(1).Join(s.tabLabels()...), changed, s.width)
 	return append([]views.Line{s.header(), tabs}, s.current.view()...)
@@ -312,7 +316,7 @@ func (s *fileScreen) waiting(width int) []views.Line {
 	switch {
 	case s.unreadable != nil:
 		return views.Paragraphs(views.Ink(s.theme.Error, theme.Broken+" "+s.unreadable.Error()).Wrap(width),
-			views.Ink(s.theme.Muted, "Layout (2) still shows what is there.").Wrap(width))
+			views.Ink(s.theme.Muted, "Layout still shows what is there, and Check what to do.").Wrap(width))
 	case s.summary == nil:
 		return []views.Line{}
 	case len(s.columns) == 0:

@@ -77,7 +77,7 @@ func (g *guide) next() tea.Cmd {
 		if guess = text.Brief(strings.TrimSpace(guess), 16); step.Accepts(guess) {
 			verdict = "Right: " + step.Answer + "."
 		} else if guess != "" {
-			verdict = fmt.Sprintf("Not %s, but %s.", guess, step.Answer)
+			verdict = fmt.Sprintf("You said %s. It is %s.", guess, step.Answer)
 		}
 		g.verdict = verdict
 		cmd := g.goTo(g.at + 1)
@@ -91,6 +91,8 @@ func (s *fileScreen) stage(step *learn.Step) tea.Cmd {
 	switch step.Tab {
 	case "overview":
 		return nil
+	case "check":
+		return s.show(s.check)
 	case "columns":
 		return s.column.open(max(step.Leaf, 0))
 	case "data", "record":

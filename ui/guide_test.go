@@ -76,7 +76,7 @@ func TestATourLetsOneWanderAndComeBack(t *testing.T) {
 	for d.guide.step().Answer == "" {
 		d.press("space")
 	}
-	d.press("space 8 enter").want("Not 8, but 3.").press("T").want("Guided tours")
+	d.press("space 8 enter").want("You said 8. It is 3.").press("T").want("Guided tours")
 }
 
 func TestToursFitAnySize(t *testing.T) {

@@ -16,7 +16,7 @@ import (
 type playground struct {
 	*Model
 	values string
-	// all is the encodings of the last values that made sense, and failed says why the present ones do not.
+	// all is the encodings of the values, unless failed says why there are none.
 	all    []*table.Specimen
 	failed error
 	// picked is the encoding that stays selected as the order changes; empty for the smallest.
@@ -70,10 +70,8 @@ func (p *playground) refresh() tea.Cmd {
 	p.encoded = values
 	return start(&p.encoding, "encoding", func(context.Context) ([]*table.Specimen, error) { return encode(values) },
 		func(all []*table.Specimen, err error) tea.Cmd {
-			if p.failed = err; err == nil {
-				p.all = all
-				p.list.cursor = max(slices.IndexFunc(all, func(s *table.Specimen) bool { return s.Encoding == p.picked && s.Err == nil }), 0)
-			}
+			p.all, p.failed = all, err
+			p.list.cursor = max(slices.IndexFunc(all, func(s *table.Specimen) bool { return s.Encoding == p.picked && s.Err == nil }), 0)
 			return nil
 		})
 }

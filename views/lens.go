@@ -29,7 +29,7 @@ func Lens(t *theme.Theme, f *Frame, glossary layout.Glossary, width, height int)
 // Entries draws a glossary's entries in full.
 func Entries(t *theme.Theme, entries []layout.Entry, width int) (lines []Line) {
 	for _, entry := range entries {
-		facts := []layout.Fact{{Label: "what", Text: entry.What}, {Label: "why", Text: entry.Why}, {Label: "where", Text: entry.Spec}}
+		facts := []layout.Fact{{Label: "what", Text: entry.What}, {Label: "why", Text: entry.Why}, {Label: "spec", Text: entry.Spec}}
 		lines = Paragraphs(lines, append([]Line{Ink(t.Strong+t.Accent, entry.Title)}, Facts(t, facts, width)...))
 	}
 	return lines

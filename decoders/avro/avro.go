@@ -49,11 +49,12 @@ type container struct {
 }
 
 // Open reads the header. readerSchema, if not nil, is the JSON of the schema to show rows in.
-func Open(src *source.Source, readerSchema []byte) (table.File, error) {
+// sibling, if not nil, is a file to read the header of instead.
+func Open(src, sibling *source.Source, readerSchema []byte) (table.File, error) {
 	c := &container{source: src}
 	h := blocks.Header{Format: &Format, MarkerLead: blocks.MarkerSize, Codec: c}
 	var properties []table.Property
-	h.Err = blocks.ReadHeader(src, func(prefix []byte) (err error) {
+	h.Err = blocks.ReadHeader(cmp.Or(sibling, src), func(prefix []byte) (err error) {
 		properties, h.End, err = c.parseHeader(prefix)
 		return err
 	})
@@ -66,7 +67,19 @@ func Open(src *source.Source, readerSchema []byte) (table.File, error) {
 	if errors.As(h.Err, new(*ReaderSchemaError)) {
 		return nil, h.Err
 	}
-	return blocks.Open(src, h), nil
+	if sibling != nil {
+		if err := h.Borrow(src, isMarker); err != nil {
+			return nil, err
+		}
+		c.marker = h.Marker
+	}
+	return blocks.Open(src, h)
+}
+
+// isMarker reports whether a block follows 16 bytes, and ends with the same.
+func isMarker(data []byte, at int) bool {
+	d := decoder{data: data, at: at + blocks.MarkerSize}
+	return d.long() > 0 && d.sized() != nil && bytes.HasPrefix(data[d.at:], data[at:at+blocks.MarkerSize])
 }
 
 // ReaderSchemaError says that a reader's schema does not parse, or cannot read the file's.
@@ -133,6 +146,7 @@ func (c *container) interpret(h *blocks.Header, properties []table.Property, rea
 	c.codec, _ = spark.Property("avro.codec")
 	c.codec = cmp.Or(c.codec, "null")
 	h.Schema, h.Unreadable = c.read.root.field, c.checkCodec()
+	h.Checksummed = c.codec == "snappy" || c.codec == "bzip2" || c.codec == "xz"
 	h.Summary = table.Summary{Version: "1", Codecs: []string{c.codecName()}, Metadata: properties}
 	if version, found := spark.Property("org.apache.spark.version"); found {
 		h.Summary.Writer = "Spark " + version

@@ -14,6 +14,7 @@ import (
 	"strata/decoders/codecs"
 	"strata/decoders/encodings"
 	"strata/decoders/record"
+	"strata/internal/source"
 	"strata/internal/table"
 	"strata/internal/text"
 	"strata/layout"
@@ -55,7 +56,7 @@ func snappyWithCRC(dst, src []byte, limit int) ([]byte, error) {
 		return codecs.Snappy(dst, src, limit) // old writers leave the CRC out
 	}
 	if actual, stored := crc32.ChecksumIEEE(out), binary.BigEndian.Uint32(src[len(body):]); actual != stored {
-		return nil, fmt.Errorf("CRC mismatch: the records give %08x, but the block says %08x", actual, stored)
+		return nil, table.CRCMismatch.Mismatch("CRC mismatch: the block says %s, but its records give %s", fmt.Sprintf("%08x", stored), fmt.Sprintf("%08x", actual))
 	}
 	return out, nil
 }
@@ -72,7 +73,7 @@ func (c *container) readHead(fetch blocks.Fetcher, offset int64) (h blockHead, e
 		return h, err
 	}
 	if bytes.HasPrefix(data, []byte(magic)) {
-		return h, errors.New("a second header starts here: two Avro files have been joined")
+		return h, table.Concatenated.Errorf("a second header starts here: two Avro files have been joined")
 	}
 	d := decoder{data: data}
 	h.count = d.long()
@@ -97,13 +98,16 @@ func (c *container) endsInZero(fetch blocks.Fetcher, offset int64) bool {
 
 func (c *container) Scan(fetch blocks.Fetcher, offset int64) (blocks.Block, error) {
 	if c.endsInZero(fetch, offset) {
-		return blocks.Block{End: offset + 1}, nil
+		return blocks.Block{End: offset + 1, Quirk: "a stray zero ends the file, as goavro leaves it; other readers may take it for a cut"}, nil
 	}
 	h, err := c.readHead(fetch, offset)
 	if err != nil {
 		return blocks.Block{}, err
 	}
-	b := blocks.Block{Rows: int(h.count), End: offset + int64(h.length) + h.size + blocks.MarkerSize}
+	b := blocks.Block{Rows: int(h.count), End: offset + int64(h.length) + h.size + blocks.MarkerSize, Synced: true}
+	if h.count == 0 && b.End < c.source.Size() {
+		b.Quirk = "a block of no records has more after it, and Avro Java stops at such a block"
+	}
 	check := func() error {
 		marker, err := fetch(b.End-blocks.MarkerSize, blocks.MarkerSize)
 		if err == nil && !bytes.Equal(marker, c.marker) {
@@ -114,6 +118,7 @@ func (c *container) Scan(fetch blocks.Fetcher, offset int64) (blocks.Block, erro
 	if err = check(); err != nil && c.codec == "snappy" && h.size > crcSize {
 		// Old Python counts a CRC that it never writes (AVRO-2306).
 		if b.End -= crcSize; check() == nil {
+			b.Quirk = "the block counts a CRC that it does not have, as old Python wrote it (AVRO-2306)"
 			return b, nil
 		}
 	}
@@ -127,14 +132,40 @@ func (c *container) records(fetch blocks.Fetcher, b blocks.Block, scratch *[]byt
 		return nil, err
 	}
 	start := b.Offset + int64(h.length)
-	data, err := fetch(start, b.End-blocks.MarkerSize-start)
+	end := b.End - blocks.MarkerSize
+	if b.Cut {
+		end = min(start+h.size, b.End)
+	}
+	data, err := fetch(start, end-start)
 	if err != nil || c.codec == "null" || len(data) == 0 {
 		return data, err
 	}
 	if *scratch, err = codecTable[c.codec](*scratch, data, codecs.MaxBlock); err != nil {
-		err = fmt.Errorf("the block fails as %s: %w", c.codec, err)
+		err = table.BadCompression.Wrap(fmt.Errorf("the block fails as %s: %w", c.codec, err))
 	}
 	return *scratch, err
+}
+
+// RowsBeforeCut implements blocks.Salvager. Only deflate yields anything from a part of its bytes.
+func (c *container) RowsBeforeCut(fetch blocks.Fetcher, offset int64) (rows int, err error) {
+	r, v := &reader{container: c}, new(table.Vector)
+	h, err := c.readHead(fetch, offset)
+	if err == nil {
+		err = r.Open(fetch, blocks.Block{Offset: offset, End: c.source.Size(), Cut: true})
+	}
+	if source.Transient(err) {
+		return 0, err
+	}
+	// Snappy's CRC is optional, so a block that lacks it would pass for whole.
+	if c.codec == "snappy" && offset+int64(h.length)+h.size > c.source.Size() {
+		return 0, nil
+	}
+	for ; err == nil && int64(rows) < min(h.count, maxEmptyItems); rows++ {
+		if v.Prepare(c.read.root.field); r.Read(v, 1) != nil {
+			break
+		}
+	}
+	return rows, nil
 }
 
 type reader struct {
@@ -167,7 +198,7 @@ func (r *reader) Finish() error { return leftOver(len(r.data) - r.at) }
 
 func leftOver(bytes int) error {
 	if bytes > 0 {
-		return fmt.Errorf("the block has %s more than its records take", text.Count(bytes, "byte"))
+		return table.CountMismatch.Errorf("the block has %s more than its records take", text.Count(bytes, "byte"))
 	}
 	return nil
 }

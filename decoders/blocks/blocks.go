@@ -7,8 +7,6 @@
 package blocks
 
 import (
-	"bytes"
-	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -37,6 +35,10 @@ type Block struct {
 	Rows        int
 	// Columns has each column's stored and plain size, if the format keeps them apart.
 	Columns [][2]int64
+	// Synced says that its marker has been checked, and Cut that Rows are only those before the file ends.
+	Synced, Cut bool
+	// Quirk tells of a writer's mistake that was allowed for.
+	Quirk string
 }
 
 // Codec is what a format knows about its own blocks.
@@ -82,6 +84,10 @@ type Header struct {
 	Codec      Codec
 	// Unreadable, if set, is why no rows can be decoded although the blocks can be found.
 	Unreadable error
+	// Checksummed says that decoding a block verifies a checksum.
+	Checksummed bool
+	// Damage is set if the header is a sibling's.
+	Damage error
 }
 
 // Caution puts a caveat, unless it is empty, on one of the schema's columns.
@@ -115,6 +121,9 @@ type File struct {
 	*shared
 	// Its rows are those of the splits from first up to end.
 	first, end int
+	// from, unless it is 0, is the block that its rows start at instead. last may be a block that was cut.
+	from int64
+	last *Block
 }
 
 type shared struct {
@@ -130,14 +139,16 @@ type shared struct {
 }
 
 // Open makes a file of a header.
-func Open(src *source.Source, header Header) *File {
+func Open(src *source.Source, header Header) (table.File, error) {
 	f := &File{shared: &shared{Header: header, source: src, root: layout.NewRoot(src), splits: map[int]*split{}, counted: []int64{0}}}
 	if header.Err != nil {
 		f.Err = &layout.Fault{Path: "/header", Offset: header.End, Err: header.Err}
 	}
 	f.SetSplitSize(splitSize)
-	f.describeRoot()
-	return f
+	if f.describeRoot(); header.Damage != nil {
+		return f, f.checkFit()
+	}
+	return f, nil
 }
 
 // SetSplitSize changes the size of splits. It must be called before anything else.
@@ -166,7 +177,7 @@ func (f *shared) fault(offset int64, err error) error {
 }
 
 // ErrCut is the error for a block that the file ends inside.
-var ErrCut = errors.New("the file ends inside this block: it was cut short, or is still being written")
+var ErrCut = table.Truncated.Errorf("the file ends inside this block: it was cut short, or is still being written")
 
 // bounded makes a fetcher report a range past the end of the file as a cut.
 func bounded(size int64, fetch Fetcher) Fetcher {
@@ -191,6 +202,7 @@ type walker struct {
 	fetch  Fetcher
 	ahead  int64
 	next   int64
+	last   *Block
 }
 
 func (f *shared) newWalker(offset int64) *walker {
@@ -220,6 +232,10 @@ func (f *shared) scan(fetch Fetcher, offset int64) (Block, error) {
 }
 
 func (w *walker) step() (Block, error) {
+	if w.last != nil && w.next == w.last.Offset {
+		w.next = w.last.End
+		return *w.last, nil
+	}
 	b, err := w.scan(w.fetch, w.next)
 	if err != nil {
 		return b, w.fault(w.next, err)
@@ -231,17 +247,13 @@ func (w *walker) step() (Block, error) {
 // resync returns the start of the first block that a marker leads to, from an offset on. It is the
 // file's size if there is none.
 func (f *shared) resync(from int64) (int64, error) {
-	size, window := f.source.Size(), source.Window{Source: f.source}
-	// Some writers keep a copy of the marker in the header, so the search starts after it.
-	at := max(from-f.MarkerLead, f.End)
-	for step := int64(32 << 10); at < size && f.Marker != nil; at, step = at+step, min(2*step, 1<<20) {
-		data, err := window.Bytes(at, min(step+MarkerSize-1, size-at), 0)
-		if err != nil {
-			return 0, err
-		}
-		if found := bytes.Index(data, f.Marker); found >= 0 {
-			return max(at+int64(found)+f.MarkerLead, f.End), nil
-		}
+	if f.Marker == nil {
+		return f.source.Size(), nil
 	}
-	return size, nil
+	// Some writers keep a copy of the marker in the header, so the search starts after it.
+	found, err := f.source.Index(f.Marker, max(from-f.MarkerLead, f.End), f.source.Size())
+	if found < 0 {
+		return f.source.Size(), err
+	}
+	return max(found+f.MarkerLead, f.End), nil
 }

@@ -2,7 +2,6 @@ package blocks
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"strata/internal/source"
@@ -68,7 +67,7 @@ func (f *shared) splitAt(offset int64) (int, error) {
 	}
 }
 
-var errOverrun = errors.New("the block runs past the next sync marker")
+var errOverrun = table.BadHeader.Errorf("the block runs past the next sync marker")
 
 func (f *shared) tally(ctx context.Context, number int) (tally, error) {
 	return f.split(number).tally.Get(func() (t tally, err error) {
@@ -187,7 +186,7 @@ func (f *File) Split(ctx context.Context, offset int64) (*table.Split, error) {
 		var t tally
 		if t, err = f.tally(ctx, number); t.rows > 0 && !source.Transient(err) || number == 0 && err == nil {
 			start, end, err := f.splitBounds(number)
-			return &table.Split{File: &File{f.shared, number, number + 1}, Start: start, End: end, Rows: t.rows, FirstRow: func() int64 {
+			return &table.Split{File: &File{shared: f.shared, first: number, end: number + 1}, Start: start, End: end, Rows: t.rows, FirstRow: func() int64 {
 				f.mu.Lock()
 				defer f.mu.Unlock()
 				if number < len(f.counted) {

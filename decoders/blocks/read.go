@@ -10,6 +10,11 @@ import (
 
 // seek returns a walker at or before the block that holds a row, and the rows still to skip from there.
 func (f *File) seek(row int64) (w *walker, skip int64, err error) {
+	if f.from > 0 {
+		w = f.newWalker(f.from)
+		w.last = f.last
+		return w, row, nil
+	}
 	number := f.first
 	// A row near a split's start is reached sooner by walking than by counting the whole split.
 	const near = 1024
@@ -58,19 +63,24 @@ func (f *File) Read(request table.Request) (_ table.Batches, err error) {
 	if err := cmp.Or(f.Err, f.Unreadable); err != nil {
 		return nil, err
 	}
-	schema := f.Header.Schema
-	b := &batches{File: f, request: request, wanted: make([]bool, len(schema.Children)), row: request.First, left: request.Count}
-	positions := map[int]int{}
-	for i, field := range schema.Children {
-		positions[field.ID] = i
-	}
-	for _, field := range request.Fields {
-		b.columns, b.wanted[positions[field.ID]] = append(b.columns, positions[field.ID]), true
-	}
+	b := &batches{File: f, request: request, row: request.First, left: request.Count}
+	b.columns, b.wanted = f.want(request.Fields)
 	if b.limit, err = f.splitStart(f.end); err == nil {
 		b.walker, b.skip, err = f.seek(request.First)
 	}
 	return b, err
+}
+
+// want returns the position in the schema of each of some fields, and which positions those are.
+func (f *shared) want(fields []*table.Field) (columns []int, wanted []bool) {
+	positions, wanted := map[int]int{}, make([]bool, len(f.Schema.Children))
+	for i, field := range f.Schema.Children {
+		positions[field.ID] = i
+	}
+	for _, field := range fields {
+		columns, wanted[positions[field.ID]] = append(columns, positions[field.ID]), true
+	}
+	return columns, wanted
 }
 
 func (b *batches) Next() (table.Job, error) {
@@ -103,16 +113,24 @@ type worker struct {
 	rows, skipped table.Vector
 }
 
+func (f *shared) newWorker(wanted []bool) *worker {
+	return &worker{reader: f.Codec.NewReader(wanted), window: source.Window{Source: f.source}}
+}
+
+// fetcher reads ahead, but not past an offset.
+func (w *worker) fetcher(src *source.Source, end int64) Fetcher {
+	return bounded(src.Size(), func(offset, length int64) ([]byte, error) {
+		return w.window.Bytes(offset, length, min(end-offset-length, jobBytes))
+	})
+}
+
 func (b *batches) decode(pieces []piece, first int64, batch *table.Batch) error {
 	w, ok := batch.Scratch.(*worker)
 	if !ok {
-		w = &worker{reader: b.Codec.NewReader(b.wanted), window: source.Window{Source: b.source}}
+		w = b.newWorker(b.wanted)
 		batch.Scratch = w
 	}
-	schema, end := b.Header.Schema, pieces[len(pieces)-1].End
-	fetch := bounded(b.source.Size(), func(offset, length int64) ([]byte, error) {
-		return w.window.Bytes(offset, length, min(end-offset-length, jobBytes))
-	})
+	schema, fetch := b.Header.Schema, w.fetcher(b.source, pieces[len(pieces)-1].End)
 	w.rows.Prepare(schema)
 	batch.First, batch.Len = first, 0
 	for _, p := range pieces {
@@ -137,7 +155,7 @@ func (w *worker) decode(fetch Fetcher, schema *table.Field, p piece) error {
 	if err == nil {
 		err = w.reader.Read(&w.rows, p.take)
 	}
-	if err == nil && p.skip+p.take == p.Rows {
+	if err == nil && p.skip+p.take == p.Rows && !p.Cut {
 		err = w.reader.Finish()
 	}
 	return err

@@ -25,6 +25,10 @@ func (f *File) describeRoot() {
 		header := &layout.Node{Name: "header", Kind: "header", Class: layout.Metadata, Span: space.Span(0, f.End), Term: "header", Fill: f.Fill}
 		header.Summary = strings.Join(f.Header.Summary.Codecs, ", ")
 		header.Explain = layout.Says("Says how the rest of the file is to be read, in %s.", header.Extent())
+		if f.Header.Damage != nil {
+			header.Kind, header.Term, header.Class, header.Summary = "rebuilt", "rebuilt", layout.Damaged, "rebuilt: a sibling's stands in"
+			header.Explain = layout.Says("These %s come before the first sync marker. They were the header, and perhaps some rows.", header.Extent())
+		}
 		if t.Add(header); f.Err != nil {
 			return errors.Unwrap(f.Err)
 		}
@@ -139,7 +143,7 @@ func MarkerNode(span layout.Span, marker []byte, inHeader bool) *layout.Node {
 }
 
 // ErrMarker is the error for a marker that is not the header's.
-var ErrMarker = errors.New("the sync marker differs from the header's")
+var ErrMarker = table.BadSync.Errorf("the sync marker differs from the header's")
 
 type decodedKey struct{ offset int64 }
 
@@ -161,7 +165,7 @@ func Compress(n *layout.Node, src *source.Source, codec string, decode func() ([
 const MaxHeaderSize = 64 << 20
 
 // ErrShort is what a header's parser returns if it needs more bytes.
-var ErrShort = errors.New("the file ends inside its header")
+var ErrShort = table.Truncated.Errorf("the file ends inside its header")
 
 // ReadHeader gives parse ever longer prefixes of a file, until it stops asking for more.
 func ReadHeader(src *source.Source, parse func(prefix []byte) error) error {

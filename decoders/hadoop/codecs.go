@@ -50,6 +50,11 @@ func (c *Codec) Name() string {
 	return c.name
 }
 
+// Checksummed reports whether every stream of the codec has a checksum.
+func (c *Codec) Checksummed() bool {
+	return c != nil && (c.name == "zlib" || c.name == "gzip" || c.name == "bzip2")
+}
+
 // Supported says why the codec cannot be used, if it cannot.
 func (c *Codec) Supported() error {
 	if c != nil && c.whole == nil && c.bare == nil {
@@ -71,7 +76,7 @@ func (c *Codec) Decode(stored []byte, scratch *[]byte) (_ []byte, err error) {
 		return nil, c.Supported()
 	}
 	if err != nil {
-		return nil, fmt.Errorf("a stream does not decompress as %s: %w", c.name, err)
+		return nil, table.BadCompression.Errorf("a stream does not decompress as %s: %w", c.name, err)
 	}
 	return *scratch, nil
 }

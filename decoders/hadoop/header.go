@@ -2,6 +2,7 @@ package hadoop
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -162,8 +163,7 @@ func (f *Fields) Codec() *Codec {
 	return CodecOf(f.Name("codec", false, "The Java class of the codec"))
 }
 
-// ReadHeader returns what parse makes of a file's header, and gives h its extent and nodes.
-func ReadHeader(src *source.Source, h *blocks.Header, parse func(*Fields) SequenceHeader) (parsed SequenceHeader) {
+func readHeader(src *source.Source, h *blocks.Header, parse func(*Fields) SequenceHeader) (parsed SequenceHeader) {
 	h.MarkerLead = -4
 	h.Err = blocks.ReadHeader(src, func(prefix []byte) error {
 		f := &Fields{Cursor: Cursor{Data: prefix}}
@@ -183,4 +183,23 @@ func ReadHeader(src *source.Source, h *blocks.Header, parse func(*Fields) Sequen
 		return f.Ended(blocks.ErrShort)
 	}
 	return parsed
+}
+
+// ReadHeader returns what parse makes of a file's header, and gives h its extent and nodes. sibling,
+// if not nil, is a file to read the header of instead.
+func ReadHeader(src, sibling *source.Source, h *blocks.Header, parse func(*Fields) SequenceHeader) (parsed SequenceHeader, err error) {
+	if parsed = readHeader(cmp.Or(sibling, src), h, parse); sibling == nil {
+		return parsed, nil
+	}
+	// A sync is an escape and the marker, and one that is real comes again. Failed candidates are costly, so few are tried.
+	tries := 64
+	err = h.Borrow(src, func(data []byte, at int) bool {
+		if at < 4 || !IsSync(data[at-4:]) || tries == 0 {
+			return false
+		}
+		tries--
+		return bytes.Contains(data[at:], data[at-4:at+blocks.MarkerSize]) || bytes.Contains(data[:at], data[at:at+blocks.MarkerSize])
+	})
+	parsed.Marker = h.Marker
+	return parsed, err
 }

@@ -198,3 +198,16 @@ func parseTimestamp(data []byte, v *table.Vector) bool {
 	v.Nanos = append(v.Nanos, int32(number(fraction)*int(math.Pow10(9-len(fraction)))))
 	return addInt(v, 86400*days+int64(3600*hour+60*minute+second))
 }
+
+// alters reports whether text that parses as a type loses something by it.
+func alters(f *table.Field, data []byte) bool {
+	switch f.Kind {
+	case table.String:
+		return f.Length > 0 && utf8.RuneCount(bytes.TrimRight(data, " ")) > f.Length
+	case table.Int, table.Decimal:
+		point := bytes.IndexByte(data, '.')
+		return point >= 0 && !bytes.ContainsAny(data, "eE") && len(bytes.TrimRight(data[point+1:], "0 ")) > f.Scale
+	default:
+		return false
+	}
+}

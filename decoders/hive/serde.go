@@ -44,6 +44,8 @@ type SerDe struct {
 	escape int
 	null   []byte
 	rules  Rules
+	// watch, if set, is told of text that its type turns into null, or changes.
+	watch func(table.Code, *table.Field, []byte)
 }
 
 // Rules is what was said about text, as against what is assumed by default.
@@ -162,6 +164,13 @@ func levelsOf(f *table.Field) (levels int) {
 		levels++
 	}
 	return levels + min(len(f.Children), 1)
+}
+
+// Watched returns a copy that tells of text which its type turns into null, or changes.
+func (s *SerDe) Watched(note func(code table.Code, field *table.Field, text []byte)) *SerDe {
+	watched := *s
+	watched.watch = note
+	return &watched
 }
 
 // Use sets the schema.

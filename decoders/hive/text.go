@@ -100,11 +100,17 @@ func (t *textReader) value(f *table.Field, from, to, level int, v *table.Vector)
 	case f.Nested():
 		t.nested(f, from, to, level, v)
 	case t.parse(f, data, v):
+		if t.watch != nil && alters(f, data) {
+			t.watch(table.AlteredValues, f, data)
+		}
 		if v.AddSlot(); t.recorder != nil {
 			t.recorder.Note(record.Note{Name: "text", From: from, To: to, Term: "hive text", Draw: record.Letters, Says: "It is stored as text."})
 		}
 	case t.recorder == nil:
-		v.AddNull()
+		// An empty field is how text usually says that there is no number.
+		if v.AddNull(); t.watch != nil && len(data) > 0 {
+			t.watch(table.NulledValues, f, data)
+		}
 	default:
 		t.noteNull(v, from, to, "It is null because %s does not parse as %s.", text.Brief(table.Quote(string(data)), 60), f.TypeName())
 	}

@@ -43,23 +43,15 @@ func explainBucket(n int64) string {
 
 // countEvents decodes the operation column, which is nearly all runs and so costs little.
 func (f *file) countEvents(ft *footer) (string, error) {
-	batches, err := f.Read(table.Request{Fields: ft.schema.Children[:1], Count: -1})
 	counts := make([]int64, len(acidOperations))
-	var batch table.Batch
-	for err == nil {
-		var job table.Job
-		if job, err = batches.Next(); job == nil {
-			break
-		}
-		if err = job(&batch); err != nil {
-			break
-		}
+	err := table.EachBatch(f, table.Request{Fields: ft.schema.Children[:1], Count: -1}, func(batch *table.Batch) error {
 		for _, operation := range batch.Children[0].Ints {
 			if operation >= 0 && operation < int64(len(counts)) {
 				counts[operation]++
 			}
 		}
-	}
+		return nil
+	})
 	var parts []string
 	for operation, count := range counts {
 		parts = append(parts, text.Count(count, acidOperations[operation]))

@@ -8,6 +8,7 @@ import (
 
 	"strata/decoders/codecs"
 	"strata/internal/source"
+	"strata/internal/table"
 	"strata/internal/text"
 	"strata/layout"
 )
@@ -54,7 +55,7 @@ func (c compression) chunkAt(fetch fetcher, offset, end int64) (chunk, error) {
 	word := int64(header[0]) | int64(header[1])<<8 | int64(header[2])<<16
 	ch := chunk{extent{offset + chunkHeaderSize, word >> 1}, word&1 == 1}
 	if ch.body.end() > end {
-		return ch, fmt.Errorf("the chunk at byte %d claims %d bytes, but its stream has only %d left", offset, ch.body.length, end-ch.body.offset)
+		return ch, table.BadHeader.Errorf("the chunk at byte %d claims %d bytes, but its stream has only %d left", offset, ch.body.length, end-ch.body.offset)
 	}
 	return ch, nil
 }
@@ -72,7 +73,7 @@ func (c compression) appendChunk(dst []byte, fetch fetcher, ch chunk) ([]byte, e
 	dst = slices.Grow(dst, int(min(c.blockSize, 16*ch.body.length))+1024)
 	decoded, err := codecTable[c.codec](dst[len(dst):], stored, int(c.blockSize))
 	if err != nil {
-		return dst, fmt.Errorf("the chunk at byte %d does not decompress as %s: %w", ch.body.offset-chunkHeaderSize, c.codecName(), err)
+		return dst, table.BadCompression.Errorf("the chunk at byte %d does not decompress as %s: %w", ch.body.offset-chunkHeaderSize, c.codecName(), err)
 	}
 	return append(dst, decoded...), nil
 }

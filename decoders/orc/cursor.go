@@ -23,11 +23,13 @@ type cursor struct {
 	// bitsLeft bits of the byte bitByte are still to be used.
 	bitByte, bitsLeft int64
 	scratch           []int64
+	// trail is nil except when checking.
+	trail *trail
 }
 
 func (c *cursor) open(s *stripe, shared source.Range, at extent, plan streamPlan) {
 	c.streamPlan, c.stripe, c.stream, c.window.Source, c.window.Shared = plan, s, at, s.file.source, shared
-	c.next, c.latest, c.unread, c.pending, c.bitsLeft = at.offset, at.offset, nil, nil, 0
+	c.next, c.latest, c.unread, c.pending, c.bitsLeft, c.trail = at.offset, at.offset, nil, nil, 0, nil
 }
 
 // fail places an error at the chunk that was being used.
@@ -55,8 +57,11 @@ func (c *cursor) more() error {
 	if len(c.unread) < len(c.buffer) {
 		c.buffer = append(c.buffer[:0], c.unread...)
 	}
+	before := len(c.buffer)
 	c.buffer, err = codec.appendChunk(c.buffer, c.fetch, ch)
-	c.unread = c.buffer
+	if c.unread = c.buffer; c.trail != nil {
+		c.noteChunk(len(c.buffer) - before)
+	}
 	return err
 }
 
@@ -124,6 +129,9 @@ func (c *cursor) numbers(dst []int64) error {
 		run, err := c.nextRun()
 		if err != nil {
 			return c.fail(err)
+		}
+		if c.trail != nil {
+			c.noteRun(run.Count)
 		}
 		into := dst
 		if run.Count > len(dst) {

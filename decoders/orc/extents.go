@@ -76,6 +76,19 @@ func (s *stripe) doubt(c *column, stats *statistics) string {
 	return ""
 }
 
+// countDoubt says why readers do not rely on a column's counts of values, if they do not.
+func (s *stripe) countDoubt(c *column) string {
+	for above := c.parent; above != nil; above = above.parent {
+		if above.kind == typeUnion && s.tail.writer == writerCpp {
+			return "it counts surplus values in the branches of a union"
+		}
+	}
+	if s.tail.masked(c) {
+		return "they are those of the masked copy"
+	}
+	return ""
+}
+
 func (f *file) Chunk(leaf, number int) (table.Extent, error) {
 	c, s, err := f.describe(leaf, number)
 	if err != nil {

@@ -50,6 +50,8 @@ type file struct {
 	// script is the postscript, unless scriptErr says why there is none.
 	script    postscript
 	scriptErr error
+	// damage is set if an earlier tail stands in for the last, or the stripes were searched for.
+	damage error
 
 	lazyFooter      source.Lazy[*footer]
 	lazyStripeStats source.Lazy[[][]byte]
@@ -67,9 +69,10 @@ func Open(src *source.Source) (table.File, error) {
 	}
 	if err != nil {
 		f.scriptErr = &layout.Fault{Offset: max(src.Size()-1, 0), Err: err}
+		err = f.findEarlierTail()
 	}
 	f.describeRoot()
-	return f, nil
+	return f, err
 }
 
 func (f *file) Format() *table.Format { return &Format }

@@ -22,10 +22,7 @@ func (f *file) Read(request table.Request) (table.Batches, error) {
 	wanted := map[int]bool{}
 	readers := make([]table.ColumnReader[*openStripe], len(request.Fields))
 	for i, field := range request.Fields {
-		r := &fieldReader{columnReader: newColumnReader(ft, field)}
-		if r.parent != nil {
-			r.root = &columnReader{column: r.parent}
-		}
+		r := newFieldReader(ft, field)
 		_ = r.each(func(r *columnReader) error {
 			wanted[r.id] = true
 			return nil
@@ -68,6 +65,14 @@ type fieldReader struct {
 	root *columnReader
 	rows table.Vector
 	unit *openStripe
+}
+
+func newFieldReader(ft *footer, field *table.Field) *fieldReader {
+	r := &fieldReader{columnReader: newColumnReader(ft, field)}
+	if r.parent != nil {
+		r.root = &columnReader{column: r.parent}
+	}
+	return r
 }
 
 func (r *fieldReader) readSlice(slice table.Slice[*openStripe], v *table.Vector) error {

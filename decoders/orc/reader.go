@@ -201,7 +201,7 @@ func (r *columnReader) loadDictionary() error {
 
 func checkIndex(index, size int64) error {
 	if index < 0 || index >= size {
-		return fmt.Errorf("a value refers to entry %d of a dictionary of %d", index, size)
+		return table.BadIndex.Errorf("a value refers to entry %d of a dictionary of %d", index, size)
 	}
 	return nil
 }

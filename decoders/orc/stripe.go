@@ -37,14 +37,14 @@ type stream struct {
 }
 
 type columnEncoding struct {
-	kind           encodingKind
-	dictionarySize int64
+	kind                          encodingKind
+	dictionarySize, bloomEncoding int64
 }
 
 func (f *file) readStripe(ft *footer, number int) (*stripe, error) {
 	s := &stripe{file: f, tail: ft, number: number, stripeInfo: &ft.stripes[number], byKey: map[streamKey]*stream{}}
 	if whole := s.whole(); whole.end() > f.script.encryptedStats.offset {
-		return nil, &layout.Fault{Path: "/footer", Offset: f.script.footer.offset, Err: fmt.Errorf(
+		return nil, &layout.Fault{Path: "/footer", Offset: f.script.footer.offset, Err: table.BadOffset.Errorf(
 			"stripe %d claims %d bytes at offset %d, but the data ends at %d", number, whole.length, whole.offset, f.script.encryptedStats.offset)}
 	}
 	data, err := f.script.readWhole(f.source, s.footer)
@@ -69,7 +69,7 @@ func (s *stripe) parseFooter(data []byte) error {
 			}
 			s.streams, next = append(s.streams, st), st.end()
 		case 2:
-			s.encodings = append(s.encodings, columnEncoding{encodingKind(r.Find(f.Bytes, 1).Uint), r.Find(f.Bytes, 2).Int()})
+			s.encodings = append(s.encodings, columnEncoding{encodingKind(r.Find(f.Bytes, 1).Uint), r.Find(f.Bytes, 2).Int(), r.Find(f.Bytes, 3).Int()})
 		case 3:
 			s.zone = string(f.Bytes)
 		}

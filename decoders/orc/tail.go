@@ -2,7 +2,6 @@ package orc
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -37,7 +36,7 @@ const (
 	maxMetadataSize = 1 << 30
 )
 
-var errNoPostscript = errors.New("the file starts like ORC but does not end with a postscript: it was cut short, or is still being written")
+var errNoPostscript = table.Truncated.Errorf("the file starts like ORC but does not end with a postscript: it was cut short, or is still being written")
 
 // parsePostscript reads the postscript that ends tail, which ends at an offset of the file.
 func parsePostscript(tail []byte, end int64) (s postscript, err error) {
@@ -117,6 +116,8 @@ type footer struct {
 	encrypted []int64
 	// transactional says that the rows are Hive's ACID events.
 	transactional bool
+	// rebuilt says that the stripes were searched for. Without a sibling there are then no columns.
+	rebuilt bool
 }
 
 const writerJava, writerCpp, writerCuDF, calendarHybrid = 0, 1, 5, 1
@@ -138,7 +139,10 @@ func (f *file) footer() (*footer, error) {
 		if err == nil {
 			ft, err = parseFooter(data)
 		}
-		if err != nil && !source.Transient(err) {
+		if err == nil {
+			return ft, f.checkJoined(ft)
+		}
+		if !source.Transient(err) {
 			return nil, &layout.Fault{Path: "/footer", Offset: f.script.footer.offset, Err: err}
 		}
 		return ft, err

@@ -2,6 +2,7 @@ package orc
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"strconv"
 
@@ -33,21 +34,29 @@ func (f *file) fillRoot(t *layout.Tile) error {
 	header := space.Span(0, min(int64(len(magic)), f.source.Size()))
 	if f.scriptErr != nil {
 		t.Lazy("header", header, describeHeader)
-		return f.scriptErr
+		return cmp.Or(f.claimFoundStripes(t), f.scriptErr)
 	}
 	ft, err := f.footer()
 	if source.Transient(err) {
 		return err
 	}
-	f.claimTail(t, &f.script, ft)
+	if err != nil || !ft.rebuilt {
+		f.claimTail(t, &f.script, ft)
+	}
 	// The earliest files have no header: their first stripe starts at 0.
 	if f.script.encryptedStats.offset > 0 && (err != nil || len(ft.stripes) == 0 || ft.stripes[0].index.offset > 0) {
 		t.Lazy("header", header, describeHeader)
 	}
 	if err != nil {
-		return err
+		return cmp.Or(f.claimFoundStripes(t), err)
 	}
 	t.Leftover = f.explainLeftover
+	f.claimStripes(t, ft)
+	return f.damage
+}
+
+func (f *file) claimStripes(t *layout.Tile, ft *footer) {
+	space := t.Span().Space
 	for number := range ft.stripes {
 		whole := ft.stripes[number].whole()
 		t.Lazy("stripe_"+strconv.Itoa(number), space.Span(whole.offset, whole.length), func(n *layout.Node) error {
@@ -55,7 +64,6 @@ func (f *file) fillRoot(t *layout.Tile) error {
 			return nil
 		})
 	}
-	return nil
 }
 
 func describeHeader(n *layout.Node) error {
@@ -102,6 +110,9 @@ func (f *file) claimTail(t *layout.Tile, script *postscript, ft *footer) {
 	}
 	footerNode := f.messageNode("footer", script.footer, script.compression, &footerIDL, notes)
 	footerNode.Explain = layout.Says("Says what the columns are and where the stripes lie, in %s.", footerNode.Extent())
+	if f.damage != nil && script == &f.script {
+		footerNode.Term, footerNode.Summary = "rebuilt", "rebuilt: an earlier footer stands in for the last"
+	}
 	t.Add(footerNode)
 
 	notes.script = script

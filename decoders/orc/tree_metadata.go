@@ -167,20 +167,10 @@ func (s *stripeView) linkTo(c *column, plan streamPlan, p position) func() (*lay
 }
 
 func describeBloom(n *layout.Node, filter []byte) {
-	var r protobuf.Reader
-	var size, set int
-	var hashes int64
-	for f := range r.Fields(filter) {
-		switch {
-		case f.Number == 1:
-			hashes = f.Int()
-		case f.Bytes != nil:
-			for _, b := range f.Bytes {
-				size, set = size+8, set+bits.OnesCount8(b)
-			}
-		case f.End-f.Body == 8 && f.Number == 2:
-			size, set = size+64, set+bits.OnesCount64(f.Uint)
-		}
+	hashes, bitset := parseBloom(filter)
+	size, set := 8*len(bitset), 0
+	for _, b := range bitset {
+		set += bits.OnesCount8(b)
 	}
 	if n.Term = "bloom filter"; size == 0 {
 		n.Summary, n.Explain = "an old layout", layout.Says("A bloom filter from before the layout was settled, which readers ignore.")

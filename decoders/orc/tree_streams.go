@@ -26,6 +26,11 @@ type streamView struct {
 }
 
 func (s *stripeView) describeValueStream(n *layout.Node, c *column, st *stream) error {
+	if s.tail.columns == nil {
+		n.Class, n.Term, n.Summary = layout.Data, st.kind.String(), "of an unknown type"
+		n.Explain = layout.Says("Without the file's footer, nothing says what type column %d has.", st.column)
+		return nil
+	}
 	if c == nil {
 		return fmt.Errorf("a stream of column %d, which the schema does not have", st.column)
 	}

@@ -29,6 +29,12 @@ func (f *file) describeStripe(n *layout.Node, ft *footer, number int) {
 	n.Summary, n.Rows = text.Count(info.rows.Count, "row"), info.rows.Known()
 	n.Explain = layout.Says("Holds %s of %s: %s of indexes, %s of row data, and a footer of %s.", info.rows, text.Number(ft.rows),
 		text.Size(info.index.length), text.Size(info.data.length), text.Size(info.footer.length))
+	if ft.rebuilt {
+		if n.Term, n.Summary = "rebuilt", "rebuilt: "+n.Summary; ft.columns == nil {
+			n.Summary, n.Explain = "rebuilt", layout.Says("Nothing says how many rows it has, or what their types are; --schema-from lends a sibling's.")
+		}
+		n.Also(layout.Says("The file's tail is lost. This stripe was found by its own footer."))
+	}
 	n.Fill = func(t *layout.Tile) error {
 		s, err := f.newStripeView(ft, number)
 		if source.Transient(err) || info.footer.end() > f.source.Size() {

@@ -113,6 +113,12 @@ func (r *runView) explainRun(f *layout.Figure) error {
 	if r.Kind == encodings.Stepped || r.Kind == encodings.DeltaRun {
 		f.Draw(r.baseStrip())
 	}
+	if r.Kind == encodings.DeltaRun {
+		step := layout.VarintStrip(r.data.Data[r.Base:r.Step])
+		step.Label = "step"
+		f.Draw(step)
+		f.Fact("zigzag", "the step's %d stands for %d", encodings.Zigzag(r.Delta), r.Delta)
+	}
 	if r.Patches > r.Body {
 		f.Draw(r.itemsStrip(-1))
 	}

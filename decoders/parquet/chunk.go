@@ -44,7 +44,7 @@ func (c *chunk) readable() error {
 	default:
 		return nil
 	}
-	at := c.footer.chunkStarts[c.group*len(c.footer.leaves)+c.leaf.column.Number]
+	at := c.footer.chunkStart(c.group, c.leaf)
 	return c.file.footerFault(int(at), fmt.Errorf("column %q of row group %d %w", c.leaf.column.Name, c.group, problem))
 }
 
@@ -73,9 +73,9 @@ func (c *chunk) pageHeader(fetch fetcher, offset int64) (pageHeader, error) {
 		switch {
 		case errors.Is(err, thrift.ErrShort) && size < most:
 		case err != nil:
-			return h, fmt.Errorf("the page header is damaged: %w", err)
+			return h, table.BadHeader.Errorf("the page header is damaged: %w", err)
 		case h.end() > c.limit():
-			return h, fmt.Errorf("the page claims %d bytes, but its chunk has only %d left", h.stored, c.limit()-h.bodyOffset())
+			return h, table.BadHeader.Errorf("the page claims %d bytes, but its chunk has only %d left", h.stored, c.limit()-h.bodyOffset())
 		default:
 			return h, nil
 		}
@@ -87,7 +87,7 @@ func storedBody(fetch fetcher, h *pageHeader) ([]byte, error) {
 	stored, err := fetch(h.bodyOffset(), int64(h.stored))
 	if err == nil && h.hasCRC {
 		if actual := crc32.ChecksumIEEE(stored); actual != h.crc {
-			return nil, fmt.Errorf("CRC mismatch: the page's bytes give %08x, but its header says %08x", actual, h.crc)
+			return nil, table.CRCMismatch.Mismatch("CRC mismatch: the page's header says %s, but its bytes give %s", fmt.Sprintf("%08x", h.crc), fmt.Sprintf("%08x", actual))
 		}
 	}
 	return stored, err
@@ -125,7 +125,7 @@ func (c *chunk) payload(h *pageHeader, stored []byte, scratch *[]byte) ([]byte, 
 	}
 	decoded, err := codecTable[c.codec].Exactly(*scratch, stored, h.decoded-h.levelsLength())
 	if err != nil {
-		return nil, fmt.Errorf("the page does not decompress as %s: %w", c.codec, err)
+		return nil, table.BadCompression.Errorf("the page does not decompress as %s: %w", c.codec, err)
 	}
 	*scratch = decoded
 	return decoded, nil

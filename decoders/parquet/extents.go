@@ -96,8 +96,8 @@ func (c *chunk) indexedStatistics() ([]statistics, error) {
 	if source.Transient(err) {
 		return nil, err
 	}
-	if pages, err := parseColumnIndex(data); err == nil {
-		return pages, nil
+	if index, err := parseColumnIndex(data); err == nil {
+		return index.pages, nil
 	}
 	return nil, nil
 }

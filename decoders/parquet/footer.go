@@ -27,6 +27,12 @@ type footer struct {
 	// chunkStarts says where in data each chunk's metadata starts, row group after row group.
 	chunkStarts []uint32
 	totals      []columnTotals
+	// rebuilt stands in for data and chunkStarts where the footer is lost.
+	rebuilt []chunkMeta
+	// sortKeys has the declared order of each row group that has one.
+	sortKeys map[int][]sortKey
+	// claimedEnd is the greatest offset that the footer gives to anything.
+	claimedEnd int64
 }
 
 // columnTotals sums up a leaf column's chunks.
@@ -48,14 +54,14 @@ func (f *file) footer() (*footer, error) {
 		if err != nil {
 			return nil, err
 		}
-		ft := &footer{schema: s, data: data, totals: make([]columnTotals, len(s.leaves))}
+		ft := &footer{schema: s, data: data, totals: make([]columnTotals, len(s.leaves)), sortKeys: map[int][]sortKey{}}
 		r := thrift.Reader{Data: data}
 		if ft.skim(&r, f.footerOffset); r.Err != nil {
 			return nil, f.footerFault(r.ErrAt, r.Err)
 		}
 		ft.writer = parseWriter(ft.createdBy)
 		ft.applyCalendar()
-		return ft, nil
+		return ft, f.checkJoined(ft)
 	})
 }
 
@@ -109,10 +115,15 @@ func (ft *footer) skimRowGroup(r *thrift.Reader, t thrift.Type, dataEnd int64) {
 				ft.chunkStarts = append(ft.chunkStarts, uint32(r.At))
 				if meta.readChunk(r, element); column < len(ft.totals) {
 					ft.totals[column].add(&meta, dataEnd)
+					ft.claimedEnd = max(ft.claimedEnd, meta.start()+meta.stored, meta.bloom.end(), meta.columnIndex.end(), meta.offsetIndex.end())
 				}
 			}
 		case 3:
 			rows = r.Int(f.Type)
+		case 4:
+			for count, element := r.List(f.Type); count > 0 && r.Err == nil; count-- {
+				ft.sortKeys[len(ft.rows)] = append(ft.sortKeys[len(ft.rows)], readSortKey(r, element))
+			}
 		default:
 			r.Skip(f.Type)
 		}
@@ -154,8 +165,20 @@ func (m *chunkMeta) external(dataEnd int64) bool {
 
 // chunkMeta parses one chunk's metadata, which the skim has found to be well formed.
 func (ft *footer) chunkMeta(into *chunkMeta, group, column int) {
+	if ft.rebuilt != nil {
+		*into = ft.rebuilt[group*len(ft.leaves)+column]
+		return
+	}
 	r := thrift.Reader{Data: ft.data, At: int(ft.chunkStarts[group*len(ft.leaves)+column])}
 	into.readChunk(&r, thrift.Struct)
+}
+
+// chunkStart is where in the footer a chunk's metadata starts.
+func (ft *footer) chunkStart(group int, l *leaf) int64 {
+	if ft.rebuilt != nil {
+		return 0
+	}
+	return int64(ft.chunkStarts[group*len(ft.leaves)+l.column.Number])
 }
 
 func (ft *footer) property(key string) (value string, found bool) {

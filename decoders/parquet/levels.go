@@ -3,11 +3,11 @@ package parquet
 import (
 	"bytes"
 	"encoding/binary"
-	"fmt"
 	"math/bits"
 	"slices"
 
 	"strata/decoders/encodings"
+	"strata/internal/table"
 )
 
 // prefixSize is the length that precedes hybrid runs where nothing else gives their size.
@@ -57,14 +57,14 @@ func cutLevels(payload *[]byte, enc encoding, maxLevel uint8, count int) (levelS
 	case enc == encBitPacked:
 		size = (count*section.width() + 7) / 8
 	case enc != encRLE:
-		return section, fmt.Errorf("levels cannot be in encoding %s", enc)
+		return section, table.BadLevels.Errorf("levels cannot be in encoding %s", enc)
 	case len(*payload) < prefixSize:
 		size = prefixSize
 	default:
 		size = prefixSize + int(binary.LittleEndian.Uint32(*payload))
 	}
 	if size > len(*payload) {
-		return section, fmt.Errorf("the levels claim %d bytes where %d are left", size, len(*payload))
+		return section, table.BadLevels.Errorf("the levels claim %d bytes where %d are left", size, len(*payload))
 	}
 	section.data, section.prefixed, *payload = (*payload)[:size], enc == encRLE && size > 0, (*payload)[size:]
 	return section, nil
@@ -95,7 +95,7 @@ func (d *levelDecoder) read(dst []uint8) error {
 		encodings.UnpackMSB(dst, s.data, s.width(), d.done)
 	default:
 		if err := encodings.ReadHybrid(&d.hybrid, dst); err != nil {
-			return fmt.Errorf("in the levels, %w", err)
+			return table.BadLevels.Errorf("in the levels, %w", err)
 		}
 	}
 	d.done += len(dst)
@@ -107,7 +107,7 @@ func (d *levelDecoder) read(dst []uint8) error {
 
 func (s *levelSection) check(level uint32) error {
 	if level > uint32(s.max) {
-		return fmt.Errorf("a level is %d, but this column's go up to %d", level, s.max)
+		return table.BadLevels.Errorf("a level is %d, but this column's go up to %d", level, s.max)
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"cmp"
 	"errors"
 
 	"strata/decoders/thrift"
@@ -17,7 +18,9 @@ func (e extent) end() int64 { return e.offset + e.length }
 type chunkMeta struct {
 	described bool // whether it has ColumnMetaData
 	encrypted bool
-	filePath  []byte
+	// cut says that the chunk was rebuilt, and that the file ends before it does.
+	cut      bool
+	filePath []byte
 
 	codec codecID
 	// encodings has a bit for each that the data pages use or, if that is not stated, that any page uses.
@@ -37,6 +40,9 @@ type statistics struct {
 	nulls    int64
 	// deprecated says that the bounds are from the fields that compare as signed.
 	deprecated bool
+	// exact says that min, or max, is a value that occurs. allNull is a column index's word for a page.
+	exact   [2]bool
+	allNull bool
 }
 
 // start is where the chunk's first page lies, or 0. Writers put zeros, and each other's values,
@@ -151,6 +157,8 @@ func (s *statistics) read(r *thrift.Reader, t thrift.Type) {
 			s.min = r.Bytes(f.Type)
 		case 3:
 			s.nulls = r.Int(f.Type)
+		case 7, 8:
+			s.exact[8-f.ID] = r.Bool(f.Type)
 		default:
 			r.Skip(f.Type)
 		}
@@ -173,8 +181,8 @@ type pageHeader struct {
 	// statistics refers to the bytes that the header was parsed from.
 	statistics statistics
 	// The rest is only in version 2.
-	repLength, defLength int
-	uncompressed         bool
+	repLength, defLength, nulls int
+	uncompressed                bool
 }
 
 func (h *pageHeader) bodyOffset() int64 { return h.offset + int64(h.length) }
@@ -248,6 +256,8 @@ func (h *pageHeader) readV2(r *thrift.Reader, t thrift.Type) {
 		switch f.ID {
 		case 1:
 			h.values = r.Size(f.Type)
+		case 2:
+			h.nulls = int(r.Int(f.Type))
 		case 4:
 			h.encoding = encoding(r.Int(f.Type))
 		case 5:
@@ -264,13 +274,17 @@ func (h *pageHeader) readV2(r *thrift.Reader, t thrift.Type) {
 	}
 }
 
-type pageLocation struct{ offset, firstRow int64 }
+type pageLocation struct{ offset, size, firstRow int64 }
+
+func (p pageLocation) compare(offset int64) int { return cmp.Compare(p.offset, offset) }
 
 func readPageLocation(r *thrift.Reader, t thrift.Type) (at pageLocation) {
 	for f := r.Enter(t); r.Next(&f); {
 		switch f.ID {
 		case 1:
 			at.offset = r.Int(f.Type)
+		case 2:
+			at.size = r.Int(f.Type)
 		case 3:
 			at.firstRow = r.Int(f.Type)
 		default:
@@ -294,23 +308,32 @@ func parseOffsetIndex(data []byte) (pages []pageLocation, err error) {
 	return pages, r.Err
 }
 
-// parseColumnIndex returns each page's statistics.
-func parseColumnIndex(data []byte) (pages []statistics, err error) {
+// columnIndex is each page's statistics. direction is 1 if they are said to ascend, and -1 if to descend.
+type columnIndex struct {
+	pages     []statistics
+	direction int
+}
+
+func parseColumnIndex(data []byte) (index columnIndex, err error) {
+	var pages []statistics
 	r := thrift.Reader{Data: data}
-	var nullPages []bool
 	for f := (thrift.Field{}); r.Next(&f); {
-		if f.ID < 1 || f.ID > 5 || f.ID == 4 {
+		if f.ID == 4 {
+			index.direction = map[int64]int{1: 1, 2: -1}[r.Int(f.Type)]
+			continue
+		}
+		if f.ID < 1 || f.ID > 5 {
 			r.Skip(f.Type)
 			continue
 		}
 		count, element := r.List(f.Type)
 		for len(pages) < count {
-			pages, nullPages = append(pages, statistics{nulls: -1}), append(nullPages, false)
+			pages = append(pages, statistics{nulls: -1})
 		}
 		for i := range count {
 			switch f.ID {
 			case 1:
-				nullPages[i] = r.BoolElement()
+				pages[i].allNull = r.BoolElement()
 			case 2:
 				pages[i].min = r.Bytes(element)
 			case 3:
@@ -321,11 +344,12 @@ func parseColumnIndex(data []byte) (pages []statistics, err error) {
 		}
 	}
 	for i := range pages {
-		if nullPages[i] {
+		if pages[i].allNull {
 			pages[i].min, pages[i].max = nil, nil
 		}
 	}
-	return pages, r.Err
+	index.pages = pages
+	return index, r.Err
 }
 
 type keyValue struct{ key, value string }
@@ -342,4 +366,33 @@ func readKeyValue(r *thrift.Reader, t thrift.Type) (pair keyValue) {
 		}
 	}
 	return pair
+}
+
+func readSortKey(r *thrift.Reader, t thrift.Type) sortKey {
+	key := sortKey{at: r.At}
+	for f := r.Enter(t); r.Next(&f); {
+		switch f.ID {
+		case 1:
+			key.column = int(r.Int(f.Type))
+		case 2:
+			key.descending = r.Bool(f.Type)
+		case 3:
+			key.nullsFirst = r.Bool(f.Type)
+		default:
+			r.Skip(f.Type)
+		}
+	}
+	return key
+}
+
+// parseMetadataCopy reads the copy of a chunk's metadata that many writers leave after it. Its length is 0 if there is none.
+func parseMetadataCopy(data []byte) (meta chunkMeta, of *structType, length int) {
+	r, of := thrift.Reader{Data: data}, &columnChunkIDL
+	if meta.readChunk(&r, thrift.Struct); r.Err != nil || !meta.described {
+		r, of = thrift.Reader{Data: data}, &columnMetaDataIDL
+		if meta.readMetaData(&r, thrift.Struct); r.Err != nil || !meta.described {
+			return meta, nil, 0
+		}
+	}
+	return meta, of, r.At
 }

@@ -19,7 +19,6 @@ import (
 	"bytes"
 	_ "embed" // for the glossary
 	"encoding/binary"
-	"errors"
 	"fmt"
 
 	"strata/internal/source"
@@ -65,6 +64,10 @@ type file struct {
 	trailerErr      error
 	encryptedFooter bool
 
+	// damage is set if the footer had to be searched for, or rebuilt.
+	damage error
+
+	lazyPages  source.Lazy[[]foundPage]
 	lazySchema source.Lazy[*schema]
 	lazyFooter source.Lazy[*footer]
 }
@@ -76,16 +79,18 @@ func Open(src *source.Source) (table.File, error) {
 		return nil, err
 	}
 	f := &file{source: src, root: layout.NewRoot(src)}
-	f.trailerErr = f.readTrailer(tail)
+	if f.trailerErr = f.readTrailer(tail); f.trailerErr != nil && !f.encryptedFooter {
+		err = f.findFooter()
+	}
 	f.describeRoot()
-	return f, nil
+	return f, err
 }
 
 func (f *file) readTrailer(tail []byte) error {
 	size := f.source.Size()
 	f.encryptedFooter = bytes.HasSuffix(tail, []byte(encryptedMagic))
 	if size < magicSize+trailerSize || !f.encryptedFooter && !bytes.HasSuffix(tail, []byte(magic)) {
-		return &layout.Fault{Offset: size, Err: errors.New(
+		return &layout.Fault{Offset: size, Err: table.Truncated.Errorf(
 			"the file starts like Parquet but does not end with a footer and PAR1: it was cut short, or is still being written")}
 	}
 	f.footerLength = int64(binary.LittleEndian.Uint32(tail[len(tail)-trailerSize:]))

@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"errors"
 	"fmt"
 	"math"
 
@@ -103,6 +104,8 @@ func (r *fieldReader) readLeaves(slice table.Slice[*rowGroup], v *table.Vector) 
 	return nil
 }
 
+var errUnevenLevels = errors.New("do not fit those of the columns beside it")
+
 // assemble gives v its slots, of which its parent expects a number.
 func (r *fieldReader) assemble(v *table.Vector, slots int) error {
 	v.Len = slots
@@ -123,7 +126,7 @@ func (r *fieldReader) assemble(v *table.Vector, slots int) error {
 	if filled := v.Filled(0, min(found, slots)); found != slots || isCollection && (below < 0 || len(v.Ints) != filled) ||
 		r.shape.leaf != nil && len(r.levels.def) > 0 && filled != countLevel(r.levels.def, r.shape.def) {
 		return r.levels.file.fault(r.levels.page.header.offset, fmt.Errorf(
-			"the levels of column %q do not fit those of the columns beside it", r.levels.leaf.column.Name))
+			"the levels of column %q %w", r.levels.leaf.column.Name, errUnevenLevels))
 	} else if !isCollection {
 		below = filled
 	}

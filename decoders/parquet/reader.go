@@ -173,7 +173,10 @@ func (r *leafReader) loadDictionary() (*table.Dictionary, error) {
 }
 
 func (r *leafReader) errEnded() error {
-	return fmt.Errorf("the chunk ends after %d of its row group's %d rows", r.row, r.rows().Count)
+	if r.cut {
+		return errCutChunk
+	}
+	return table.CountMismatch.Errorf("the chunk ends after %d of its row group's %d rows", r.row, r.rows().Count)
 }
 
 func (r *leafReader) readRows(rows int, dst *table.Vector, record func(stretch)) error {

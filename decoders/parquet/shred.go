@@ -33,6 +33,9 @@ func readDatum(d *jsontext.Decoder) (datum, error) {
 		return datum{}, err
 	}
 	v := datum{kind: token.Kind(), text: token.String()}
+	if x, err := strconv.ParseFloat(v.text, 64); v.kind == '0' && (err != nil || v.typeName() == "double" && math.Abs(x) >= 1<<53 && !strings.ContainsAny(v.text, ".eE")) {
+		return v, fmt.Errorf("%s fits neither an int64 nor a double", text.Brief(v.text, 40))
+	}
 	if v.kind != '{' && v.kind != '[' {
 		return v, nil
 	}
@@ -226,7 +229,7 @@ func readRecords(json string) (records []datum, err error) {
 		case err == io.EOF: //nolint:errorlint // the bare one is the end of the input
 			return records, nil
 		case err != nil:
-			return nil, fmt.Errorf("the records are not JSON: %w", err)
+			return nil, fmt.Errorf("the records cannot be read: %s", strings.TrimPrefix(err.Error(), "jsontext: "))
 		case v.kind == '[':
 			records = append(records, v.parts...)
 		default:

@@ -109,13 +109,14 @@ func ReadDictionary(s *table.Specimen, entries, size, count int) error {
 // ReadPacked decodes a count of numbers of a width: hybrid runs, or else bare bit-packing.
 func ReadPacked(s *table.Specimen, width, count int, inRuns bool) error {
 	numbers, runs := make([]int64, count), encodings.NewHybrid(s.Bytes, width)
-	if inRuns {
+	switch {
+	case inRuns:
 		if err := encodings.ReadHybrid(&runs, numbers); err != nil {
 			return err
 		}
-	} else if count*width > 8*len(s.Bytes) {
+	case count*width > 8*len(s.Bytes):
 		return encodings.ErrShort
-	} else {
+	default:
 		encodings.Unpack(numbers, s.Bytes, width, 0)
 	}
 	s.Values = table.SpellAll(&table.Field{Kind: table.Int}, &table.Vector{Len: count, Ints: numbers})

@@ -42,15 +42,36 @@ func (l *leaf) describeStatistics(s statistics) string {
 // nulls says how many of the column's own values a stored null count stands for, or -1.
 // Inside a list it also counts the empty and null lists, and writers miscount it.
 func (ft *footer) nulls(l *leaf, stored int64) int64 {
-	switch totals := &ft.totals[l.column.Number]; {
+	switch {
 	case l.def == 0 || l.rep > 0 && !l.field.Nullable:
 		return 0
-	case l.rep > 0 || totals.overcountsNulls():
+	case l.rep > 0 || stored != 0 && ft.nullsDoubt(l) != "":
 		return -1
-	case stored > 0 && ft.createdBy == "Polars" && totals.encodings&dictionaryEncodings != 0:
-		return -1 // it counts a dictionary chunk's nulls once for every page
 	}
 	return max(stored, -1)
+}
+
+const nestedNulls = "writers disagree about the nulls of nested columns"
+
+// nullsDoubt says why readers do not skip on a column's null counts, if they do not.
+func (ft *footer) nullsDoubt(l *leaf) string {
+	switch {
+	case l.rep > 0 || l.def > 1:
+		return nestedNulls
+	case ft.createdBy == "Polars":
+		return "it gives each page the null count of its whole chunk"
+	case ft.totals[l.column.Number].overcountsNulls():
+		return "it claims more nulls than values"
+	}
+	return ""
+}
+
+// nullPageDoubt says why readers do not believe that a page holds only nulls, if they do not.
+func (ft *footer) nullPageDoubt(l *leaf, s statistics) string {
+	if s.nulls <= 0 {
+		return "the same index counts no nulls there"
+	}
+	return ft.nullsDoubt(l)
 }
 
 func (t *columnTotals) overcountsNulls() bool { return t.nulls > t.values }
@@ -68,6 +89,8 @@ func (ft *footer) doubt(l *leaf, s statistics, bounds *table.Vector) string {
 	switch {
 	case slices.ContainsFunc(bounds.Floats, math.IsNaN):
 		return "a bound is NaN"
+	case isBytes && len(s.min)+len(s.max) == 0:
+		return "both are empty, as some writers leave them"
 	case l.field.Kind == table.Interval || l.field.Caveat != "" || l.physical == typeInt96 && order != orderInt96:
 		return "the type has no defined order"
 	case isBytes && (w.name == "" || w.before("parquet-mr", 1, 8)):

@@ -172,7 +172,7 @@ func (c *chunkView) firstRow(offset, entriesBefore int64) (int64, error) {
 		} else if err != nil {
 			return 0, errRowsUnknown
 		}
-		last = pageLocation{h.end(), last.firstRow + int64(rows)}
+		last = pageLocation{offset: h.end(), firstRow: last.firstRow + int64(rows)}
 		c.counted = append(c.counted, last)
 	}
 	at := sort.Search(len(c.counted), func(i int) bool { return c.counted[i].offset >= offset })

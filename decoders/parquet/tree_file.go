@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strconv"
 
-	"strata/decoders/thrift"
 	"strata/internal/source"
 	"strata/internal/table"
 	"strata/internal/text"
@@ -53,18 +52,22 @@ func (f *file) fillRoot(t *layout.Tile) error {
 	space, size := t.Span().Space, f.source.Size()
 	t.Lazy("magic", space.Span(0, min(size, magicSize)), describeMagic("opens"))
 	if f.trailerErr != nil {
-		return f.trailerErr
+		return cmp.Or(f.claimFoundPages(t), f.trailerErr)
 	}
-	t.Add(f.footerNode(space))
-	t.Add(f.footerLengthNode(space))
-	t.Lazy("end_magic", space.Span(size-magicSize, magicSize), describeMagic("ends"))
+	if f.footerLength > 0 {
+		t.Add(f.footerNode(space))
+	}
+	if f.damage == nil {
+		t.Add(f.footerLengthNode(space))
+		t.Lazy("end_magic", space.Span(size-magicSize, magicSize), describeMagic("ends"))
+	}
 	if f.encryptedFooter {
 		t.Leftover = encryptedRest("pages and indexes that only the encrypted footer can find")
 		return nil
 	}
 	ft, err := f.footer()
 	if err != nil {
-		return err
+		return cmp.Or(f.claimFoundPages(t), err)
 	}
 	pieces := f.pieces(ft)
 	view := &fileView{file: f, footer: ft, space: space, pieces: pieces}
@@ -74,12 +77,12 @@ func (f *file) fillRoot(t *layout.Tile) error {
 		view.claimSection(t, part)
 		pieces = pieces[len(part):]
 	}
-	return nil
+	return f.damage
 }
 
 // pieces lists everything that the footer points at, in file order.
 func (f *file) pieces(ft *footer) []piece {
-	pieces := make([]piece, 0, len(ft.chunkStarts))
+	pieces := make([]piece, 0, len(ft.rows)*len(ft.leaves))
 	var c chunk
 	after := int64(magicSize)
 	for group := range ft.rows {
@@ -174,6 +177,10 @@ func (v *fileView) claimRowGroup(t *layout.Tile, pieces []piece) {
 		n.Summary, n.Rows = text.Count(rows.Count, "row"), rows.Known()
 		n.Explain = layout.Says("Holds %s of %s, as %s in %s, which is %s of the file.", rows, text.Number(v.footer.totalRows),
 			text.Count(len(v.footer.leaves), "column chunk"), n.Extent(), text.Percent(n.Span.Length(), v.file.source.Size()))
+		if v.footer.rebuilt != nil {
+			n.Term, n.Summary = rebuiltTerm, "rebuilt: "+n.Summary
+			n.Also(layout.Says("The footer is lost. These pages were shared out among the columns of a sibling's schema."))
+		}
 		if kind != pieceChunk {
 			n.Kind, n.Term, n.Summary = "indexes", indexKinds[kind].term, text.Count(len(pieces), "column")
 			n.Explain = layout.Says("%s for row group %d, which holds %s.", text.Count(len(pieces), indexKinds[kind].noun), group, rows)
@@ -221,13 +228,9 @@ func (v *fileView) explainLeftover(n *layout.Node) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	var meta chunkMeta
-	r, of := thrift.Reader{Data: data}, &columnChunkIDL
-	if meta.readChunk(&r, thrift.Struct); r.Err != nil || !meta.described {
-		r, of = thrift.Reader{Data: data}, &columnMetaDataIDL
-		if meta.readMetaData(&r, thrift.Struct); r.Err != nil || !meta.described {
-			return false, nil
-		}
+	meta, of, length := parseMetadataCopy(data)
+	if length == 0 {
+		return false, nil
 	}
 	notes := annotator{file: v.file}
 	after, _ := slices.BinarySearchFunc(v.pieces, n.Span.Offset(), func(p piece, offset int64) int { return cmp.Compare(p.offset, offset) })
@@ -297,6 +300,9 @@ func (f *file) footerNode(space *layout.Space) *layout.Node {
 	of, rest := &fileMetaDataIDL, "the footer's signature"
 	if f.encryptedFooter {
 		of, rest, n.Summary = &fileCryptoIDL, "the file's metadata", "encrypted"
+	}
+	if f.damage != nil {
+		n.Term, n.Summary = rebuiltTerm, "rebuilt: found without its length"
 	}
 	n.Explain = func(fig *layout.Figure) error {
 		ft, err := f.footer()

@@ -1,7 +1,6 @@
 package parquet
 
 import (
-	"fmt"
 	"math"
 	"math/bits"
 
@@ -45,27 +44,17 @@ func (c *chunkView) describeIndex(kind pieceKind, leftover func(*layout.Node) (b
 	}
 }
 
-// bloomBlockSize is the size of a block: eight 32-bit words, in each of which a value sets one bit.
-const bloomBlockSize = 32
-
 func fillBloom(t *layout.Tile, tree thrift.Tree) error {
 	span := t.Span()
 	head, err := span.Head(usualHeaderSize)
 	if err != nil {
 		return err
 	}
-	r, size := thrift.Reader{Data: head}, 0
-	for f := (thrift.Field{}); r.Next(&f); {
-		if f.ID == 1 {
-			size = r.Size(f.Type)
-		} else {
-			r.Skip(f.Type)
-		}
+	length, size, err := parseBloomHeader(head)
+	if err != nil {
+		return err
 	}
-	if r.Err != nil {
-		return fmt.Errorf("the bloom filter's header is damaged: %w", r.Err)
-	}
-	header := layout.Buffer{Space: span.Space, Base: span.Offset(), Data: head[:r.At]}
+	header := layout.Buffer{Space: span.Space, Base: span.Offset(), Data: head[:length]}
 	t.Add(&layout.Node{
 		Name: "header", Kind: "struct", Class: layout.Metadata, Span: header.Whole(), Summary: bloomHeaderIDL.Name, Term: "thrift",
 		Explain: layout.Says("Says that a bitset of %s follows, and how values are hashed into it.", text.Size(size)),
@@ -73,7 +62,7 @@ func fillBloom(t *layout.Tile, tree thrift.Tree) error {
 	})
 	bitset := &layout.Node{
 		Name: "bitset", Kind: layout.KindBitset, Term: "bloom filter", Summary: text.Count(size/bloomBlockSize, "block"),
-		Span: span.Space.Span(span.Offset()+int64(r.At), int64(size)),
+		Span: span.Space.Span(span.Offset()+int64(length), int64(size)),
 	}
 	bitset.Explain = func(f *layout.Figure) error {
 		data, err := bitset.Span.Load()

@@ -38,3 +38,11 @@ func (w writer) compressesRegardless() bool { return w.before("parquet-cpp", 2) 
 // carriesPrefixes says that a page's first string may share a prefix with the last string of the
 // page before (PARQUET-246).
 func (w writer) carriesPrefixes() bool { return w.before("parquet-mr", 1, 8) }
+
+// bloomDoubt says why readers do not rely on the writer's bloom filters, if they do not.
+func (w writer) bloomDoubt() string {
+	if w.name == "parquet-go" && slices.Equal(w.version, []int{18, 4, 0}) {
+		return "this version's adaptive filters miss values"
+	}
+	return ""
+}

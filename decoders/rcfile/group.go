@@ -79,7 +79,7 @@ func (f *file) readGroup(fetch blocks.Fetcher, offset int64, scratch *[]byte) (g
 
 func (f *file) Scan(fetch blocks.Fetcher, offset int64) (blocks.Block, error) {
 	g, err := f.readGroup(fetch, offset, new([]byte))
-	b := blocks.Block{End: g.end, Rows: g.rows}
+	b := blocks.Block{End: g.end, Rows: g.rows, Synced: g.keyOffset-offset == frameSize}
 	for _, c := range g.columns {
 		b.Columns = append(b.Columns, [2]int64{c.stored, c.plain})
 	}
@@ -139,6 +139,12 @@ func (f *file) NewReader(wanted []bool) blocks.Reader {
 
 func (r *reader) fail(column int, err error) error {
 	return fmt.Errorf("in column %q, %w", r.serde.Schema.Children[column].Name, err)
+}
+
+// Watch implements blocks.Watcher.
+func (r *reader) Watch(note func(table.Code, *table.Field, []byte)) {
+	watched := *r.file
+	watched.serde, r.file = r.serde.Watched(note), &watched
 }
 
 func (r *reader) Open(fetch blocks.Fetcher, b blocks.Block) error {

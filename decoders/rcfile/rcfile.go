@@ -62,17 +62,20 @@ func parseHeader(fields *hadoop.Fields) (h hadoop.SequenceHeader) {
 	return h
 }
 
-// Open reads the header, and looks at the first cells unless they are known to be binary.
-func Open(src *source.Source, serde *hive.SerDe) (table.File, error) {
+// Open reads the header, and looks at the first cells unless they are known to be binary. sibling, if not
+// nil, is a file to read the header of instead.
+func Open(src, sibling *source.Source, serde *hive.SerDe) (_ table.File, err error) {
 	f, h := &file{source: src, serde: serde}, blocks.Header{Format: &Format}
-	f.SequenceHeader = hadoop.ReadHeader(src, &h, parseHeader)
+	if f.SequenceHeader, err = hadoop.ReadHeader(src, sibling, &h, parseHeader); err != nil {
+		return nil, err
+	}
 	if h.Err == nil {
 		h.Err = f.describe(&h)
 	}
 	if source.Transient(h.Err) {
 		return nil, h.Err
 	}
-	return blocks.Open(src, h), nil
+	return blocks.Open(src, h)
 }
 
 // stringColumns is the schema that is used where there is none.
@@ -102,6 +105,7 @@ func (f *file) describe(h *blocks.Header) (err error) {
 		h.Summary.Notes = []string{fmt.Sprintf("the schema has %d columns, and the file %d", len(f.serde.Schema.Children), f.stored)}
 	}
 	h.Schema, h.Marker, h.Codec, h.Unreadable = f.serde.Schema, f.Marker, f, f.Codec.Supported()
+	h.Checksummed = f.Codec.Checksummed()
 	h.Native = fmt.Sprintf("%s = %d\n", columnCountKey, f.stored)
 	return f.hint(h)
 }

@@ -30,7 +30,7 @@ func (f *file) fieldsAt(fetch blocks.Fetcher, offset, most int64) (hadoop.Fields
 func (f *file) Scan(fetch blocks.Fetcher, offset int64) (b blocks.Block, err error) {
 	fields, err := f.fieldsAt(fetch, offset, hadoop.SyncSize+hadoop.MaxVInt)
 	synced := fields.Sync(f.Marker)
-	if b.End = offset + int64(fields.At); err != nil || fields.Err != nil || b.End == f.source.Size() {
+	if b.Synced, b.End = synced, offset+int64(fields.At); err != nil || fields.Err != nil || b.End == f.source.Size() {
 		return b, cmp.Or(err, fields.Ended(blocks.ErrCut))
 	}
 	if !f.BlockCompressed {
@@ -110,6 +110,14 @@ func (f *file) NewReader(wanted []bool) blocks.Reader {
 		return &reader{file: f, wantsValue: true}
 	}
 	return &reader{file: f, wantsKey: wanted[0], wantsValue: wanted[1]}
+}
+
+// Watch implements blocks.Watcher.
+func (r *reader) Watch(note func(table.Code, *table.Field, []byte)) {
+	if r.serde != nil {
+		watched := *r.file
+		watched.serde, r.file = r.serde.Watched(note), &watched
+	}
 }
 
 func (r *reader) Open(fetch blocks.Fetcher, b blocks.Block) (err error) {

@@ -11,6 +11,7 @@ package seqfile
 
 import (
 	"bytes"
+	"cmp"
 	_ "embed" // for the glossary
 	"fmt"
 
@@ -46,25 +47,26 @@ type file struct {
 	columns []*layout.Column
 }
 
-// Open reads the header, and looks at the first values if there is no schema for them.
-func Open(src *source.Source, serde *hive.SerDe) (table.File, error) {
+// Open reads the header, and looks at the first values if there is no schema for them. sibling, if not
+// nil, is a file to read the header of instead.
+func Open(src, sibling *source.Source, serde *hive.SerDe) (_ table.File, err error) {
 	f, h := &file{source: src}, blocks.Header{Format: &Format}
-	f.SequenceHeader = hadoop.ReadHeader(src, &h, func(fields *hadoop.Fields) hadoop.SequenceHeader {
+	f.SequenceHeader, err = hadoop.ReadHeader(src, sibling, &h, func(fields *hadoop.Fields) hadoop.SequenceHeader {
 		letters, version := fields.Magic()
 		if fields.Err == nil && letters != "SEQ" {
 			fields.Fail(fmt.Errorf("the file starts with %q, not SEQ", letters))
 		}
 		return fields.SequenceHeader(version)
 	})
-	if source.Transient(h.Err) {
-		return nil, h.Err
+	if err != nil || source.Transient(h.Err) {
+		return nil, cmp.Or(err, h.Err)
 	}
 	if h.Err == nil {
 		if err := f.describe(&h, serde); err != nil {
 			return nil, err
 		}
 	}
-	return blocks.Open(src, h), nil
+	return blocks.Open(src, h)
 }
 
 func (f *file) describe(h *blocks.Header, serde *hive.SerDe) error {
@@ -72,6 +74,7 @@ func (f *file) describe(h *blocks.Header, serde *hive.SerDe) error {
 	f.pair = &table.Field{Kind: table.Struct, Children: []*table.Field{f.key.field("key"), f.value.field("value")}}
 	h.Schema, h.Marker, h.Codec, h.Unreadable, f.columns = f.pair, f.Marker, f, f.Codec.Supported(), f.pair.Number()
 	h.Native = fmt.Sprintf("key: %s\nvalue: %s\n", text.Safe(f.KeyClass), text.Safe(f.ValueClass))
+	h.Checksummed = f.Codec.Checksummed()
 	mode := "none"
 	if f.BlockCompressed {
 		mode = "in blocks, keys too"

@@ -53,7 +53,7 @@ var ownEntries string
 func catalogue() []encoding {
 	own, inParquet, inORC := layout.Glossary{ownEntries}, parquet.Format.Glossary, orc.Format.Glossary
 	return []encoding{
-		{"plain", scalars, inParquet, "PLAIN", just(func(v *values) []byte { return v.appendPlain(nil, v.plain) }), readFixed("PLAIN")},
+		{"plain", scalars, inParquet, "PLAIN", just(func(v *values) []byte { return v.plainBytes(v.plain) }), readFixed("PLAIN")},
 		{"varint", integers, own, "varint", just(encodeVarints), readVarints},
 		{"zigzag", integers, own, "zigzag", just(func(v *values) []byte { v.Signed = true; return encodeVarints(v) }), readZigzag},
 		{"hadoop-vint", integers, own, "VInt", just(encodeVInts), readVInts},
@@ -201,7 +201,7 @@ func readDeltas(name string) func(*table.Specimen, Options) error {
 
 func encodeDictionary(s *table.Specimen, v *values) error {
 	entries, indices := encodings.Dictionary(v.plain)
-	s.Bytes = v.appendPlain(nil, entries)
+	s.Bytes = v.plainBytes(entries)
 	size := len(s.Bytes)
 	s.Bytes = encodings.AppendIndices(s.Bytes, indices)
 	return parquet.ReadDictionary(s, len(entries), size, v.Count)

@@ -93,7 +93,7 @@ func (e encoding) blank() *table.Specimen {
 
 func (e encoding) apply(shared *values) *table.Specimen {
 	s, v := e.blank(), *shared
-	s.Type, s.Plain, v.Count = v.Type, len(v.appendPlain(nil, v.plain)), len(v.plain)
+	s.Type, s.Plain, v.Count = v.Type, len(v.plainBytes(v.plain)), len(v.plain)
 	err := e.suits(&v)
 	if err == nil {
 		err = e.encode(s, &v)
@@ -132,7 +132,7 @@ func Decode(name string, data []byte, o Options) (*table.Specimen, error) {
 		return nil, fmt.Errorf("%s holds %s, and not %s", e.name, e.takes, o.Type)
 	}
 	if len(data) == 0 || len(data) > 8*Most || o.Count > Most {
-		return nil, fmt.Errorf("it takes from 1 to %s, for up to %s", text.Count(8*Most, "byte"), text.Count(Most, "value"))
+		return nil, fmt.Errorf("decoding takes from 1 to %s, for up to %s", text.Count(8*Most, "byte"), text.Count(Most, "value"))
 	}
 	// Where the bytes do not say what type they hold, the first that fits them is taken.
 	var first error
@@ -175,7 +175,7 @@ func plainSize(s *table.Specimen) int {
 		return len(s.Values) * sizeOf(s.Type)
 	}
 	s.Type = v.Type
-	return cmp.Or(s.Plain, len(v.appendPlain(nil, v.plain)))
+	return cmp.Or(s.Plain, len(v.plainBytes(v.plain)))
 }
 
 const mostSteps = 200

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -31,22 +32,34 @@ type values struct {
 	plain [][]byte
 	// huge says that some integer is past the greatest signed one.
 	huge bool
+	// inferred says that nobody asked for the type.
+	inferred bool
 }
 
-// Words cuts a line into values, at spaces and commas outside double quotes. JSON records stay whole.
-func Words(line string) (words []string) {
+// Words cuts a line into values, at spaces and commas outside double quotes. JSON records stay whole,
+// and so does what may be one number with thousands separators.
+func Words(line string) []string { return split(line, true) }
+
+func split(line string, commasStay bool) (words []string) {
 	if isJSON(line) {
 		return []string{line}
 	}
 	const separators = " ,\t\r\n"
 	for line = strings.TrimLeft(line, separators); line != ""; line = strings.TrimLeft(line, separators) {
 		word := line[:strings.IndexAny(line+" ", separators)]
+		if spaced := line[:strings.IndexAny(line+" ", " \t\r\n")]; hasThousands(spaced) && commasStay {
+			word = spaced
+		}
 		if quoted, err := strconv.QuotedPrefix(line); err == nil && line[0] == '"' {
 			word = line[:len(quoted)+strings.IndexAny(line[len(quoted):]+" ", separators)]
 		}
 		words, line = append(words, word), line[len(word):]
 	}
 	return words
+}
+
+func hasThousands(word string) bool {
+	return strings.Contains(word, ",") && regexp.MustCompile(`^-?\d{1,3}(,\d{3})+$`).MatchString(word)
 }
 
 func isJSON(word string) bool {
@@ -83,6 +96,9 @@ func expand(word string, into []string) ([]string, error) {
 // parseInteger reads decimal, and hex after 0x. A leading zero does not mean octal.
 func parseInteger(word string) (n int64, huge, ok bool) {
 	base := 10
+	if len(word) > 2 && word[0] != '_' && word[len(word)-1] != '_' {
+		word = strings.ReplaceAll(word, "_", "")
+	}
 	if strings.HasPrefix(strings.ToLower(strings.TrimLeft(word, "+-")), "0x") {
 		base = 0
 	}
@@ -103,7 +119,7 @@ func typeOf(words []string) string {
 		case isInteger && (huge || n != int64(int32(n))):
 			widest = max(widest, 1)
 		case isInteger:
-		case err == nil && strings.Trim(word, "+-0123456789") != "":
+		case err == nil && strings.Trim(word, "+-0123456789_") != "":
 			widest = max(widest, 3)
 		default:
 			return "string"
@@ -113,13 +129,19 @@ func typeOf(words []string) string {
 }
 
 func parseValues(typed []string, o Options) (v *values, err error) {
-	v = &values{Options: o}
+	v = &values{Options: o, inferred: o.Type == ""}
+	// With no spaces, 1,2,3 is a list. With them, 1,000 2,000 could be two numbers or four.
+	if o.Type != "string" && slices.ContainsFunc(typed, func(word string) bool {
+		return hasThousands(word) && (len(typed) > 1 || strings.Contains(word, ",0"))
+	}) {
+		return nil, errors.New("commas separate values, so write thousands without them, or as 1_000")
+	}
 	if len(typed) > 0 && isJSON(typed[0]) && o.Type == "" {
 		v.words, v.Type = typed, "record"
 		return v, nil
 	}
 	// Numbers may come several to a word, as in "1, 2, 3". Text keeps its spaces and commas.
-	for _, words := range [][]string{Words(strings.Join(typed, " ")), typed} {
+	for _, words := range [][]string{split(strings.Join(typed, " "), false), typed} {
 		v.words = nil
 		for _, word := range words {
 			if v.words, err = expand(word, v.words); err != nil {
@@ -160,6 +182,8 @@ func (v *values) add(word string) error {
 		x, err := strconv.ParseFloat(word, 8*sizeOf(v.Type))
 		if stored = math.Float64bits(x); err != nil {
 			return fmt.Errorf("%q is no %s", word, v.Type)
+		} else if _, _, isInteger := parseInteger(word); isInteger && math.Abs(x) >= 1<<53 && v.inferred {
+			return fmt.Errorf("%s would be rounded, as the other values make these doubles; --type double allows that", word)
 		} else if v.Type == "float" {
 			stored = uint64(math.Float32bits(float32(x)))
 		}
@@ -179,11 +203,11 @@ func sizeOf(typeName string) int {
 	return map[string]int{"int32": 4, "float": 4, "int64": 8, "double": 8}[typeName]
 }
 
-func (v *values) appendPlain(dst []byte, some [][]byte) []byte {
+func (v *values) plainBytes(some [][]byte) []byte {
 	if v.Type == "string" {
-		return encodings.AppendPrefixed(dst, some)
+		return encodings.AppendPrefixed(nil, some)
 	}
-	return append(dst, slices.Concat(some...)...)
+	return slices.Concat(some...)
 }
 
 // example names a value that shows why the values have their type.

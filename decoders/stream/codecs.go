@@ -8,6 +8,7 @@ import (
 	"io"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/golang/snappy"
@@ -115,3 +116,6 @@ func (l *Layer) Name() string { return l.name }
 
 // Splits says whether Hadoop could share the file among tasks, and why.
 func (l *Layer) Splits() string { return l.splits }
+
+// Checksummed reports whether decoding all of the layer is sure to verify a checksum.
+func (l *Layer) Checksummed() bool { return slices.Contains([]string{"gzip", "zlib", "bzip2"}, l.name) }

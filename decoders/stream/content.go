@@ -162,7 +162,8 @@ func (l *Layer) start(from checkpoint) *cursor {
 	return c
 }
 
-var errCut = errors.New("it ends early: the file was cut short, or is still being written")
+// ErrCut is the error for a stream that ends before its decoder does.
+var ErrCut = errors.New("it ends early: the file was cut short, or is still being written")
 
 func (c *cursor) Read(dst []byte) (n int, err error) {
 	l := c.in.layer
@@ -175,7 +176,7 @@ func (c *cursor) Read(dst []byte) (n int, err error) {
 	case err == nil || errors.Is(err, io.EOF) || source.Transient(err):
 		return n, err
 	case errors.Is(err, io.ErrUnexpectedEOF):
-		err = errCut
+		err = ErrCut
 	}
 	return n, fmt.Errorf("the text does not decode as %s: %w", l.name, err)
 }

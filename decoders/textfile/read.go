@@ -85,7 +85,7 @@ func checkText(data []byte) error {
 	for at := 0; at < len(data); {
 		r, size := utf8.DecodeRune(data[at:])
 		if r == utf8.RuneError && size == 1 {
-			return slipf(at, "the byte %02x is not UTF-8: name the character set, as in --encoding windows-1252, or keep such bytes with --encoding utf-8", data[at])
+			return &slip{at, table.BadUTF8.Errorf("the byte %02x is not UTF-8: name the character set, as in --encoding windows-1252, or keep such bytes with --encoding utf-8", data[at])}
 		}
 		at += size
 	}

@@ -30,6 +30,17 @@ type Options struct {
 // ErrNotText is the error for bytes that are no text at all.
 var ErrNotText = errors.New("not text")
 
+// Wrapped is the error for a compressed stream that holds no text.
+type Wrapped struct {
+	Codec string
+	// Head is the start of what it holds.
+	Head []byte
+}
+
+func (w *Wrapped) Error() string {
+	return "this is " + w.Codec + ", and what it holds is not text; decompress it first"
+}
+
 // syntax is one family of text. It is safe for concurrent use.
 type syntax interface {
 	// cut returns the length of the row that data starts with. It returns errMore if it needs to see
@@ -52,6 +63,8 @@ type slip struct {
 }
 
 func (s *slip) Error() string { return s.err.Error() }
+
+func (s *slip) Unwrap() error { return s.err }
 
 func slipf(at int, format string, args ...any) error { return &slip{at, fmt.Errorf(format, args...)} }
 
@@ -99,7 +112,7 @@ func Open(src *source.Source, format *table.Format, serde *hive.SerDe, o Options
 	told := format != nil || serde.Schema != nil || serde.Rules().Delimiter >= 0 || o != Options{}
 	if !told && isBinary(sample) {
 		if len(f.layers) > 0 {
-			return nil, fmt.Errorf("%w: this is %s, and what it holds is not text; decompress it first", ErrNotText, f.layers[0].Name())
+			return nil, &Wrapped{f.layers[0].Name(), sample}
 		}
 		return nil, ErrNotText
 	}

@@ -63,9 +63,9 @@ func (e Export) Write(ctx context.Context, w io.Writer, file table.File, request
 
 // wholeRow is the field for rows with just their own keys, if the file has such and no columns were picked.
 func wholeRow(file table.File, fields []*table.Field) *table.Field {
-	growing, grows := file.(table.Growing)
+	rows, grows := growing(file)
 	if schema, err := file.Schema(); grows && err == nil && slices.Equal(schema.Children, fields) {
-		return growing.WholeRow()
+		return rows.WholeRow()
 	}
 	return nil
 }

@@ -174,10 +174,7 @@ func (t *tally) add(field *table.Field, v *table.Vector, speller *table.Speller,
 				t.nulls++
 				continue
 			}
-			value := table.Value{Vector: v, At: filled}
-			if v.Dictionary != nil {
-				value = table.Value{Vector: &v.Dictionary.Values, At: int(v.Indices[filled])}
-			}
+			value := v.Value(filled)
 			if t.values, filled = t.values+1, filled+1; field.Measurable() {
 				see(t, cells.At(i), field.Measure(value))
 			} else {

@@ -13,23 +13,27 @@ import (
 	"strata/internal/analysis"
 	"strata/internal/table"
 	"strata/internal/text"
+	"strata/layout"
 	"strata/theme"
 	"strata/views"
 )
 
 func (a *app) catCommand() *cobra.Command {
 	var columns []string
+	var skipCorrupt bool
 	cmd := &cobra.Command{
 		Use:   "cat FILE",
 		Short: "Print rows",
 		Long: `Prints rows: as a table on a terminal, and as JSON Lines elsewhere.
-Checksums are verified. At damage, it stops after the last sound row and names the place.`,
+Checksums are verified. At damage, it stops after the last sound row and names the place.
+--skip-corrupt prints every row that is whole, says on standard error which were lost, and exits 1.`,
 		Example: `  strata cat orders.parquet --limit 20
   strata cat orders.parquet --columns order_id,customer.name --tail 5
   strata cat orders.parquet --format csv > orders.csv`,
 		Args: takesFile(0),
 	}
 	cmd.Flags().StringArrayVar(&columns, "columns", nil, "print only these `columns`, separated by commas; a.b reaches into a struct")
+	cmd.Flags().BoolVar(&skipCorrupt, "skip-corrupt", false, "leave out damaged rows and go on")
 	skip := countFlag(cmd, "skip", "start at this row, counted from 0")
 	limit := countFlag(cmd, "limit", "print at most this many rows")
 	tail := countFlag(cmd, "tail", "print the last rows")
@@ -50,15 +54,38 @@ Checksums are verified. At damage, it stops after the last sound row and names t
 			return err
 		}
 		sayCaveats(request.Fields)
-		if asTable {
-			return a.printTable(cmd.Context(), file, request, table.BinaryStyle(binary.index))
+		write := func(file table.File) error {
+			if asTable {
+				return a.printTable(cmd.Context(), file, request, table.BinaryStyle(binary.index))
+			}
+			export := analysis.Export{
+				Format: analysis.ExportFormat(format.index), Binary: table.BinaryStyle(binary.index), Workers: analysis.Workers(), Printable: a.out.terminal,
+			}
+			return export.Write(cmd.Context(), a.out, file, request)
 		}
-		export := analysis.Export{
-			Format: analysis.ExportFormat(format.index), Binary: table.BinaryStyle(binary.index), Workers: analysis.Workers(), Printable: a.out.terminal,
+		if !skipCorrupt {
+			return nameTheWayOn(file, write(file))
 		}
-		return export.Write(cmd.Context(), a.out, file, request)
+		salvage := analysis.NewSalvage(cmd.Context(), file)
+		defer salvage.Close()
+		salvage.Lost = sayLoss
+		if err := write(salvage); err != nil {
+			return err
+		}
+		if rebuilt := analysis.Damage(file); rebuilt != nil && salvageOutcome(&salvage.Report) != nil {
+			say("%v", rebuilt)
+		}
+		return salvageOutcome(&salvage.Report)
 	})
 	return cmd
+}
+
+// nameTheWayOn adds the flag that goes past damage to an error that is such.
+func nameTheWayOn(file table.File, err error) error {
+	if _, lost := file.Schema(); lost == nil && errors.As(err, new(*layout.Fault)) && !errors.Is(err, errors.ErrUnsupported) {
+		return fmt.Errorf("%w; --skip-corrupt prints the rows that are whole", err)
+	}
+	return err
 }
 
 func sayCaveats(fields []*table.Field) {

@@ -52,6 +52,9 @@ Encodings: ` + strings.Join(specimen.Names(), ", "),
 		if options.Width, options.Count = int(max(width.n, 0)), int(max(count.n, 0)); as.index > 0 {
 			options.Type = as.String()
 		}
+		if width.n == 0 || width.n > 0 && len(args) > 0 && !slices.Contains([]string{"bit-packing", "parquet-rle", everyEncoding}, args[0]) {
+			return errors.New("--width is for bit-packing and parquet-rle, and starts at 1")
+		}
 		return table.Guard(func() error {
 			if cmd.Flags().Changed("decode") {
 				return a.decode(args, decode, options)
@@ -68,7 +71,8 @@ const negativeMark = "\x00"
 func markNegatives(args []string) []string {
 	args = slices.Clone(args)
 	for i, arg := range args {
-		if len(arg) > 1 && arg[0] == '-' && strings.IndexByte("0123456789.", arg[1]) >= 0 {
+		isValue := i == 0 || !slices.Contains([]string{"--width", "--count", "--decode", "--type"}, args[i-1])
+		if isValue && len(arg) > 1 && arg[0] == '-' && (strings.IndexByte("0123456789.", arg[1]) >= 0 || strings.HasPrefix(strings.ToLower(arg), "-inf")) {
 			args[i] = negativeMark + arg
 		}
 	}
@@ -114,13 +118,17 @@ func (a *app) encode(args []string, options specimen.Options) error {
 }
 
 func (a *app) decode(args []string, digits string, options specimen.Options) error {
-	if len(args) == 0 {
+	if len(args) == 0 || args[0] == everyEncoding {
 		return errors.New("which encoding? Usage: strata encode ENCODING --decode HEX")
 	}
 	// Bytes that were typed without quotes arrive as further arguments.
-	digits = strings.ToLower(digits + strings.Join(args[1:], ""))
+	typed := digits + strings.Join(args[1:], "")
+	digits = strings.ToLower(typed)
 	data, err := hex.DecodeString(strings.NewReplacer("0x", "", " ", "", ",", "", ":", "", "\n", "", "[", "", "]", "").Replace(digits))
-	if err != nil {
+	if err != nil && args[0] == "rle" {
+		data, err = []byte(typed), nil // as it is printed
+	}
+	if err != nil || len(data) == 0 {
 		return fmt.Errorf("--decode takes two hex digits for each byte, such as '0a 27 10', and not %q", text.Brief(digits, 40))
 	}
 	s, err := specimen.Decode(args[0], data, options)

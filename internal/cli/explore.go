@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"strata/decoders"
+	"strata/internal/analysis"
 	"strata/internal/learn"
 	"strata/internal/table"
 	"strata/ui"
@@ -57,9 +58,9 @@ or nothing, a list of files. When its output is not a terminal, it prints what "
 		if info, err := os.Stat(options.Folder); interactive && (err == nil && info.IsDir() || options.Folder == learn.SamplePrefix) {
 			return explore(options)
 		}
-		return a.withFile(func(_ *cobra.Command, file table.File, _ []string) error {
+		return a.withDamagedFile(func(_ *cobra.Command, file table.File, _ []string) error {
 			if options.Document = (&ui.Document{Source: a.source, File: file}); !interactive {
-				return a.meta(file, false)
+				return cmp.Or(a.meta(file, false), analysis.Damage(file))
 			}
 			return explore(options)
 		})(cmd, args)

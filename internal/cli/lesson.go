@@ -28,6 +28,7 @@ func (a *app) printLesson(ctx context.Context, tour *learn.Tour) error {
 	}
 	t := a.out.theme
 	_ = a.out.lines(views.Ink(t.Strong, tour.Title), views.Ink(t.Faint, strings.Repeat(theme.Rule, views.Width(tour.Title))))
+	_ = a.out.lines(views.Ink(t.Muted, "The keys and colours that it speaks of are those of strata learn on a terminal."))
 	for i := range tour.Steps {
 		step := &tour.Steps[i]
 		scene, err := a.sceneLines(ctx, step)
@@ -37,7 +38,13 @@ func (a *app) printLesson(ctx context.Context, tour *learn.Tour) error {
 		lines := views.Paragraphs([]views.Line{views.Ink(t.Strong, fmt.Sprintf("%d. %s", i+1, step.Title))},
 			views.Prose(t, t.Text, step.Text).Wrap(proseWidth), a.out.indented(4, scene))
 		if step.Answer != "" {
-			lines = append(lines, views.Line{}, views.Ink(t.Text, "Make your guess before you read on."), views.Line{}, views.Ink(t.Text, "The answer is "+step.Answer+"."))
+			lines = append(lines, views.Line{}, views.Ink(t.Text, "Make your guess before you read on."))
+		}
+		if i > 0 && tour.Steps[i-1].Answer != "" {
+			lines = append(lines, views.Line{}, views.Ink(t.Text, "So the answer is "+tour.Steps[i-1].Answer+"."))
+		}
+		if i == len(tour.Steps)-1 && step.Answer != "" {
+			lines = append(lines, views.Line{}, views.Ink(t.Text, "The answer is "+step.Answer+"."))
 		}
 		if err := a.out.lines(append([]views.Line{{}}, lines...)...); err != nil {
 			return err
@@ -71,7 +78,7 @@ func (a *app) sceneLines(ctx context.Context, step *learn.Step) (lines []views.L
 		if len(lines) == mostLines {
 			return append(lines, views.Ink("", theme.Ellipsis)), nil
 		}
-		lines = append(lines, views.Ink("", strings.TrimSuffix(line, "\n")))
+		lines = append(lines, views.Ink("", strings.TrimSuffix(line, "\n")).Shorten(3*proseWidth/2))
 	}
 	return lines, nil
 }
@@ -99,6 +106,12 @@ func (a *app) printScene(ctx context.Context, step *learn.Step) error {
 	switch a.source = document.Source; {
 	case step.Tab == "overview":
 		return a.meta(file, false)
+	case step.Tab == "check":
+		report, err := analysis.Check(ctx, a.source, file, nil)
+		if err != nil {
+			return err
+		}
+		return a.printReport(report)
 	case step.Tab == "columns":
 		return a.stats(ctx, file, map[bool]*string{true: &step.Column}[step.Column != ""])
 	case step.Tab == "record":
@@ -125,6 +138,7 @@ func (a *app) printScene(ctx context.Context, step *learn.Step) error {
 	if step.Pane == "hex" {
 		return cmp.Or(err, a.printBytes(n, shownBytes))
 	}
+	a.out.width = 0 // a line that is cut could lose the very number that the step is about
 	p := treePrinter{app: a, limit: 2 * shownRows, offsetWidth: len("+100,000")}
 	return cmp.Or(err, p.print(n, n.Path(), map[bool]int64{true: 1}[step.Pane != "lens"], "", ""))
 }

@@ -35,6 +35,7 @@ type app struct {
 	json    bool
 	io      bool
 	options decoders.Options
+	sibling string
 	// source is the file that was opened last.
 	source *source.Source
 }
@@ -61,7 +62,17 @@ func Main(args []string) int {
 	flags.BoolVar(&a.json, "json", false, "print JSON instead of text")
 	flags.BoolVar(&a.io, "io", false, "end by saying on standard error how much was read")
 	flags.StringVar(&a.options.Format, "input-format", "", "read the file as this `format`: "+strings.Join(decoders.Formats(), ", "))
+	flags.StringVar(&a.sibling, "schema-from", "", "a sound `file` of the same table, whose schema stands in for a lost footer or header")
 	hive := &a.options.Hive
+	root.PersistentPreRunE = func(*cobra.Command, []string) (err error) {
+		if a.sibling == "" {
+			return nil
+		}
+		if a.options.Sibling, err = openSource(a.sibling, new(decoders.Options)); err != nil {
+			return fmt.Errorf("--schema-from %s: %w", a.sibling, err)
+		}
+		return nil
+	}
 	flags.StringVar(&hive.Schema, "schema", "", "Hive `columns` such as 'id int, tags array<string>', or @FILE with a CREATE TABLE, for a file that has no schema")
 	flags.StringVar(&hive.SerDe, "serde", "", "how Hive wrote the values: `text|lazybinary`")
 	flags.StringVar(&hive.Delimiter, "delimiter", "", "the `byte` between fields, such as '|' or '\\t' (default: inferred, or Hive's \\001)")
@@ -71,7 +82,7 @@ func Main(args []string) int {
 	flags.StringVar(&a.options.Text.Header, "header", "", "whether the first row of delimited text holds names: `yes|no`")
 	flags.StringVar(&a.options.Text.Encoding, "encoding", "", "the `charset` of text that is not UTF-8 and has no byte order mark, such as windows-1252")
 	root.AddCommand(a.metaCommand(), a.schemaCommand(), a.treeCommand(), a.hexCommand(), a.catCommand(), a.locateCommand(), a.statsCommand(),
-		a.encodeCommand(), a.learnCommand())
+		a.checkCommand(), a.encodeCommand(), a.learnCommand())
 	if cmd, _, _ := root.Find(args); cmd.Name() == "encode" {
 		args = markNegatives(args)
 	}
@@ -84,7 +95,7 @@ func Main(args []string) int {
 	if flushErr := a.out.Flush(); flushErr != nil {
 		err = fmt.Errorf("cannot write the output: %w", flushErr)
 	}
-	if err != nil {
+	if err != nil && !errors.Is(err, errReported) {
 		say("%v", err)
 	}
 	if a.io && a.source != nil {
@@ -125,8 +136,24 @@ func takesFile(extra int) cobra.PositionalArgs {
 	}
 }
 
-// withFile makes a command's RunE of a function that gets the open file and the other arguments.
-func (a *app) withFile(run func(cmd *cobra.Command, file table.File, args []string) error) func(*cobra.Command, []string) error {
+// fileCommand gets the open file and the other arguments.
+type fileCommand func(cmd *cobra.Command, file table.File, args []string) error
+
+// withFile makes a command's RunE. A file that had to be rebuilt is still damaged, and the command ends by saying so.
+func (a *app) withFile(run fileCommand) func(*cobra.Command, []string) error {
+	return a.withDamagedFile(func(cmd *cobra.Command, file table.File, args []string) error {
+		err := run(cmd, file, args)
+		if fault, placed := errors.AsType[*layout.Fault](err); placed && a.sibling == "" && !errors.Is(err, errors.ErrUnsupported) {
+			if _, lost := file.Schema(); lost != nil && table.BadMetadata.At(0, fault).Code != table.Concatenated {
+				return fmt.Errorf("%w; --schema-from takes the schema of a sound sibling", err)
+			}
+		}
+		return cmp.Or(err, analysis.Damage(file))
+	})
+}
+
+// withDamagedFile is withFile for a command that tells of damage itself.
+func (a *app) withDamagedFile(run fileCommand) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) (err error) {
 		options := a.options
 		if a.source, err = openSource(args[0], &options); err != nil {

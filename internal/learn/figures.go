@@ -52,6 +52,20 @@ func ofSummary(read func(s *table.Summary) string) figure {
 	}}
 }
 
+func ofReport(read func(r *analysis.Report) int64) figure {
+	return figure{"", func(l *loader, _ []string) (string, error) {
+		file, err := l.file("")
+		if err != nil {
+			return "", err
+		}
+		report, err := analysis.Check(l.ctx, l.sources[file], file, nil)
+		if err != nil {
+			return "", err
+		}
+		return text.Number(read(report)), nil
+	}}
+}
+
 func figures() map[string]figure {
 	return map[string]figure{
 		"size":    ofNode(func(n *layout.Node) string { return spokenSize(n.Span.Length()) }),
@@ -77,6 +91,8 @@ func figures() map[string]figure {
 		}),
 		"rows":  ofSummary(func(s *table.Summary) string { return text.Number(s.Rows) }),
 		"units": ofSummary(func(s *table.Summary) string { return text.Number(s.Units) }),
+		"whole": ofReport(func(r *analysis.Report) int64 { return r.Rows }),
+		"lost":  ofReport(func(r *analysis.Report) int64 { return r.Lost }),
 		"cell": {"ROW COLUMN", func(l *loader, args []string) (string, error) {
 			found, err := l.locate(args[0], args[1])
 			if err != nil {
@@ -120,6 +136,9 @@ func (l *loader) count(args []string) (string, error) {
 			count++
 		}
 	}
+	if count == 0 {
+		return "", fmt.Errorf("%s has no child of kind %q; strata tree --json shows the kinds", n.Path(), args[1])
+	}
 	return text.Number(count), nil
 }
 
@@ -143,7 +162,11 @@ func spoken(value string) string {
 
 // fill replaces the figures in a text. Braces that start with no word, such as JSON's, stay.
 func (l *loader) fill(written string) (filled string, err error) {
-	return regexp.MustCompile(`\{[a-z]+( [^{}]*)?\}`).ReplaceAllStringFunc(written, func(braced string) string {
+	return regexp.MustCompile(`\{[a-z]+( [^{}]*\}?|\})`).ReplaceAllStringFunc(written, func(braced string) string {
+		if !strings.HasSuffix(braced, "}") {
+			err = cmp.Or(err, fmt.Errorf("the figure %q is never closed", strings.Fields(braced)[0]))
+			return ""
+		}
 		words := strings.Fields(braced[1 : len(braced)-1])
 		f, known := figures()[words[0]]
 		if !known {

@@ -28,7 +28,7 @@ type loader struct {
 	ctx     context.Context
 	folder  string
 	files   map[string]table.File
-	sources []*source.Source
+	sources map[table.File]*source.Source
 	// step is the one that is being made. Its file stays until another is named.
 	step Step
 }
@@ -39,7 +39,7 @@ func (s Script) Load(ctx context.Context, tools Tools) (tour *Tour, err error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &loader{Tools: tools, ctx: ctx, folder: s.Folder, files: map[string]table.File{}}
+	l := &loader{Tools: tools, ctx: ctx, folder: s.Folder, files: map[string]table.File{}, sources: map[table.File]*source.Source{}}
 	defer func() {
 		for _, src := range l.sources {
 			err = errors.Join(err, src.Close())
@@ -48,7 +48,7 @@ func (s Script) Load(ctx context.Context, tools Tools) (tour *Tour, err error) {
 	tour = &Tour{Topic: s.Topic, Title: s.Title}
 	for _, d := range drafts {
 		if err := l.make(d); err != nil {
-			return nil, s.fault(d.line, fmt.Errorf("in step %q: %w", d.title, err))
+			return nil, s.fault(d.lineOf(err), fmt.Errorf("in step %q: %w", d.title, err))
 		}
 		tour.Steps = append(tour.Steps, l.step)
 	}
@@ -78,7 +78,7 @@ func (l *loader) file(name string) (table.File, error) {
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}
-		l.files[path], l.sources = file, append(l.sources, src)
+		l.files[path], l.sources[file] = file, src
 	}
 	return l.files[path], nil
 }
@@ -96,7 +96,7 @@ func (l *loader) node(place string) (*layout.Node, error) {
 	return file.Root().Resolve(path)
 }
 
-var tabs, panes = []string{"layout", "overview", "data", "record", "columns"}, []string{"tree", "lens", "hex"}
+var tabs, panes = []string{"layout", "overview", "data", "record", "columns", "check"}, []string{"tree", "lens", "hex"}
 
 func (l *loader) make(d *draft) (err error) {
 	l.step = Step{Title: d.title, File: l.step.File, Row: -1, Leaf: -1}
@@ -117,7 +117,12 @@ func (l *loader) make(d *draft) (err error) {
 		}
 	}
 	s.At, s.Column, s.Tab, s.Pane = d.says["at"], d.says["column"], strings.ToLower(d.says["tab"]), strings.ToLower(d.says["pane"])
+	scenes := slices.DeleteFunc([]string{"at", "compare", "encode"}, func(key string) bool { return d.says[key] == "" })
 	switch {
+	case len(scenes) > 1 || len(scenes) > 0 && (d.says["row"] != "" || s.Tab != "" && s.Tab != "layout"):
+		return fmt.Errorf("%q does not go with the other settings: a step shows one thing", scenes[len(scenes)-1]+":")
+	case len(scenes) == 0 && s.Tab == "" && (d.says["row"] == "") != (s.Column == ""):
+		return errors.New("the bits of a value take both a row and a column; or else name a tab")
 	case s.Tab != "" && !slices.Contains(tabs, s.Tab):
 		return oneOf("tab", s.Tab, tabs)
 	case s.Pane != "" && !slices.Contains(panes, s.Pane):

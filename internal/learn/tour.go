@@ -3,7 +3,9 @@ package learn
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"strata/internal/analysis"
@@ -82,6 +84,18 @@ type draft struct {
 	line  int
 	says  map[string]string
 	text  []string
+	// lines are those below the title.
+	lines []string
+}
+
+// lineOf is the number of the line that an error is about: the first with what it quotes, or else the title's.
+func (d *draft) lineOf(err error) int {
+	for _, quoted := range regexp.MustCompile(`\{[^{}]+\}|"[^"]+"`).FindAllString(err.Error(), -1) {
+		if at := slices.IndexFunc(d.lines, func(line string) bool { return strings.Contains(line, strings.Trim(quoted, `"`)) }); at >= 0 {
+			return d.line + 1 + at
+		}
+	}
+	return d.line
 }
 
 func (s Script) fault(line int, err error) error { return fmt.Errorf("%s:%d: %w", s.Name, line, err) }
@@ -93,10 +107,13 @@ func (s Script) drafts() (drafts []*draft, err error) {
 			drafts = append(drafts, &draft{title: strings.TrimSpace(title), line: i + 1, says: map[string]string{}})
 			continue
 		}
-		if line == "" || drafts == nil {
+		if drafts == nil {
 			continue
 		}
 		d := drafts[len(drafts)-1]
+		if d.lines = append(d.lines, line); line == "" {
+			continue
+		}
 		key, value, hasColon := strings.Cut(strings.TrimPrefix(line, "- "), ":")
 		switch key = strings.ToLower(key); {
 		case hasColon && slices.Contains(directives, key) && (d.text == nil || line[0] == '-'):
@@ -124,9 +141,10 @@ func oneOf(what, word string, words []string) error {
 // Accepts reports whether a guess is the step's answer, however it is spaced, quoted or capitalised.
 func (s *Step) Accepts(guess string) bool {
 	bare := strings.NewReplacer(",", "", `"`, "", "'", "", "`", "", " ", "", "%", "")
-	// "3 bits" is as right as "3".
-	if words := strings.Fields(guess); len(words) > 1 && bare.Replace(words[0]) == bare.Replace(s.Answer) {
-		return true
-	}
-	return strings.EqualFold(bare.Replace(guess), bare.Replace(s.Answer))
+	answer, guess := bare.Replace(strings.ToLower(s.Answer)), strings.ToLower(guess)
+	// "3 bits" and "three" are as right as "3".
+	first, _, _ := strings.Cut(strings.TrimSpace(guess), " ")
+	spelled := slices.Index(strings.Fields("zero one two three four five six seven eight nine ten"), first)
+	synonym := map[string]string{"all": "100", "none": "0", "bigger": "larger", "y": "yes", "n": "no"}[first]
+	return slices.Contains([]string{bare.Replace(guess), bare.Replace(first), strconv.Itoa(spelled), synonym}, answer)
 }

@@ -6,6 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"time"
 )
 
 // StandardInput is the Name of a source that has no path.
@@ -90,4 +91,12 @@ func (s *Source) Reopenable() bool { return s.BuiltIn || s.info != nil && s.Name
 func (s *Source) Changed() bool {
 	info, err := os.Stat(s.Name)
 	return s.Reopenable() && !s.BuiltIn && err == nil && (!os.SameFile(info, s.info) || info.Size() != s.size || !info.ModTime().Equal(s.info.ModTime()))
+}
+
+// Modified is when the file was last written to, or the zero time if that is not known.
+func (s *Source) Modified() (at time.Time) {
+	if s.info != nil {
+		at = s.info.ModTime()
+	}
+	return at
 }

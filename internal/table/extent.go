@@ -40,7 +40,7 @@ type Extent struct {
 	Node func() (*layout.Node, error)
 }
 
-// Value is one of the values of a vector that has no nulls and no dictionary.
+// Value is one of the values of a vector that has no dictionary. Nulls do not count towards At.
 type Value struct {
 	*Vector
 	At int
@@ -55,6 +55,12 @@ func (f *Field) Compare(a, b Value) int {
 			return -cmp.Compare(x, y)
 		}
 		return cmp.Compare(x, y)
+	case f.Kind == Decimal && !f.OwnScale && len(a.Ints)+len(b.Ints) == 0 && len(a.Bytes.At(a.At)) == len(b.Bytes.At(b.At)) && len(a.Bytes.At(a.At)) > 0:
+		x, y := a.Bytes.At(a.At), b.Bytes.At(b.At)
+		if x[0] != y[0] {
+			return cmp.Compare(int8(x[0]), int8(y[0]))
+		}
+		return bytes.Compare(x, y)
 	case f.Kind == Decimal && (f.OwnScale || len(a.Ints) == 0 || len(b.Ints) == 0):
 		return f.exact(a).Cmp(f.exact(b))
 	case f.Kind == Uint:

@@ -148,3 +148,18 @@ type Part struct {
 	// Index picks an element where the parent is a list or map; otherwise it is -1.
 	Index int
 }
+
+// EachBatch reads rows on the calling goroutine.
+func EachBatch(file File, request Request, use func(*Batch) error) error {
+	batches, err := file.Read(request)
+	for batch := new(Batch); err == nil; {
+		var job Job
+		if job, err = batches.Next(); job == nil {
+			break
+		}
+		if err = job(batch); err == nil {
+			err = use(batch)
+		}
+	}
+	return err
+}

@@ -193,3 +193,20 @@ func (v *Vector) ExtendInts(n int) (added []int64) {
 	v.Ints, added = encodings.Extend(v.Ints, n)
 	return added
 }
+
+// AppendValue adds a slot with a copy of a leaf's value.
+func (v *Vector) AppendValue(from Value) {
+	at := []uint32{uint32(from.At)}
+	v.Ints, v.Floats, v.Nanos, v.Scales = gather(v.Ints, from.Ints, at), gather(v.Floats, from.Floats, at), gather(v.Nanos, from.Nanos, at), gather(v.Scales, from.Scales, at)
+	if v.AddSlot(); len(from.Bytes.Refs) > 0 {
+		v.Bytes.Add(from.Bytes.At(from.At))
+	}
+}
+
+// Value returns one of the values that are not null, through the dictionary if there is one.
+func (v *Vector) Value(filled int) Value {
+	if v.Dictionary != nil {
+		return Value{&v.Dictionary.Values, int(v.Indices[filled])}
+	}
+	return Value{v, filled}
+}

@@ -1,0 +1,174 @@
+package parquet
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+	"math"
+	"slices"
+
+	"strata/internal/table"
+	"strata/internal/text"
+	"strata/layout"
+)
+
+// Check implements table.Checker.
+func (f *file) Check(fields []*table.Field, prove bool) iter.Seq[table.Task] {
+	const taskBytes = 256 << 10
+	return func(yield func(table.Task) bool) {
+		ft, err := f.footer()
+		if err != nil {
+			yield(func(o *table.Outcome) {
+				finding := table.BadMetadata.At(f.footerOffset, err)
+				finding.Uncounted = o.Failed(err)
+				o.Add(finding)
+			})
+			return
+		}
+		if prove && !yield(func(o *table.Outcome) { f.checkFooter(o, ft, fields) }) {
+			return
+		}
+		leaves := ft.leavesOf(&table.Field{ID: ft.columns.ID, Children: fields}, nil)
+		var meta chunkMeta
+		for group := range ft.rows {
+			for rest := leaves; len(rest) > 0; {
+				count := 0
+				for size := int64(0); count < len(rest) && size < taskBytes; count++ {
+					ft.chunkMeta(&meta, group, rest[count].column.Number)
+					size += min(max(meta.stored, 64), taskBytes)
+				}
+				some := rest[:count]
+				if rest = rest[count:]; !yield(func(o *table.Outcome) { f.checkChunks(o, ft, group, some, prove) }) {
+					return
+				}
+			}
+			if !yield(func(o *table.Outcome) { f.finishGroup(o, ft, group, fields, prove) }) {
+				return
+			}
+		}
+	}
+}
+
+func (f *file) checkFooter(o *table.Outcome, ft *footer, fields []*table.Field) {
+	if _, err := f.Read(table.Request{Fields: fields}); err != nil {
+		o.Skip(err.Error())
+	}
+	if ft.declaredRows != ft.totalRows {
+		finding := table.CountMismatch.At(f.footerOffset, table.CountMismatch.Mismatch("the footer says %d rows, but its row groups hold %d", ft.declaredRows, ft.totalRows))
+		if finding.Path = "/footer"; ft.declaredRows == 0 {
+			finding = finding.Excused(ft.createdBy, "they add up the row groups")
+		}
+		o.Add(finding)
+	}
+	var before piece
+	for _, p := range f.pieces(ft) {
+		if end := before.end() - ft.writer.chunkSlack(); before.length < f.footerOffset && p.offset < end && p.length > 0 {
+			o.Add(table.Overlap.At(p.offset, fmt.Errorf("the footer gives the %s from here to both %q and %q",
+				text.Size(min(end, p.end())-p.offset), ft.leaves[before.column].column.Name, ft.leaves[p.column].column.Name)))
+		}
+		if p.length > 0 {
+			before = p
+		}
+	}
+	o.FindGaps(f.root)
+}
+
+// finishGroup checks what takes several columns at once, and hands over the row group's rows.
+func (f *file) finishGroup(o *table.Outcome, ft *footer, group int, fields []*table.Field, prove bool) {
+	rows := layout.Rows{First: ft.firstRows[group], Count: ft.rows[group]}
+	o.Spans = []table.RowSpan{{Rows: rows, File: f}}
+	for _, field := range fields {
+		if !ft.sharesLevels(field) {
+			continue
+		}
+		// Damage within one leaf has a finding already.
+		err := table.EachBatch(f, table.Request{Fields: []*table.Field{field}, First: rows.First, Count: rows.Count}, func(*table.Batch) error { return nil })
+		if o.Failed(err) && errors.Is(err, errUnevenLevels) {
+			o.Add(table.BadLevels.At(0, err).Losing(rows))
+		}
+	}
+	if keys := ft.sortKeys[group]; prove && keys != nil {
+		f.checkOrder(o, ft, group, keys)
+	}
+}
+
+// sharesLevels reports whether several of a field's leaves tell of the same nulls or lists.
+func (s *schema) sharesLevels(field *table.Field) bool {
+	if field.LeafCount() > 1 && (field.Nullable || field.Kind != table.Struct) {
+		return true
+	}
+	return slices.ContainsFunc(field.Children, s.sharesLevels)
+}
+
+func (f *file) checkOrder(o *table.Outcome, ft *footer, group int, keys []sortKey) {
+	request := table.Request{First: ft.firstRows[group], Count: ft.rows[group]}
+	for _, key := range keys {
+		if key.column < 0 || key.column >= len(ft.leaves) || ft.columns.ChildIndex(ft.leaves[key.column].field.ID) < 0 {
+			o.Skip("an order by nested columns")
+			break
+		}
+		request.Fields = append(request.Fields, ft.leaves[key.column].field)
+	}
+	if request.Fields == nil {
+		return
+	}
+	previous, present := make([]table.Value, len(request.Fields)), make([]table.Value, len(request.Fields))
+	var disorder error
+	err := table.EachBatch(f, request, func(batch *table.Batch) error {
+		filled := make([]int, len(present))
+		for slot := range batch.Len {
+			order, row := 0, batch.First+int64(slot)
+			for i, field := range request.Fields {
+				if present[i] = (table.Value{}); !batch.Children[i].IsNull(slot) && field.Kind != table.Null {
+					present[i] = batch.Children[i].Value(filled[i])
+					filled[i]++
+				}
+				if order == 0 {
+					order = keys[i].compare(field, previous[i], present[i])
+				}
+			}
+			if order > 0 && row > request.First {
+				disorder = fmt.Errorf("row group %d is said to be sorted by %q, but row %s belongs before the one above it", group, request.Fields[0].Name, text.Number(row))
+				return disorder
+			}
+			previous, present = present, previous
+		}
+		for i, v := range previous { // the batch's memory is reused
+			if v.Vector != nil {
+				previous[i] = table.Value{Vector: new(table.Vector)}
+				previous[i].AppendValue(v)
+			}
+		}
+		return nil
+	})
+	if disorder != nil {
+		finding := table.FalseOrder.At(int64(keys[0].at)+f.footerOffset, disorder)
+		finding.Rows, finding.Column = layout.Rows{First: request.First, Count: request.Count}, request.Fields[0].Name
+		o.Add(finding)
+	} else if !o.Failed(err) {
+		o.Verify("sort order", 1)
+	}
+}
+
+// sortKey is a SortingColumn, which starts at a position of the footer.
+type sortKey struct {
+	column, at             int
+	descending, nullsFirst bool
+}
+
+// compare takes a Value without a vector for null.
+func (k sortKey) compare(field *table.Field, a, b table.Value) int {
+	switch {
+	case a.Vector == nil && b.Vector == nil:
+		return 0
+	case (a.Vector == nil || b.Vector == nil) && (a.Vector == nil) == k.nullsFirst:
+		return -1
+	case a.Vector == nil || b.Vector == nil:
+		return 1
+	case field.Kind == table.Float && (math.IsNaN(a.Floats[a.At]) || math.IsNaN(b.Floats[b.At])):
+		return -1 // writers disagree about where NaN goes
+	case k.descending:
+		return field.Compare(b, a)
+	}
+	return field.Compare(a, b)
+}

@@ -1,0 +1,105 @@
+package cli
+
+import (
+	"errors"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"strata/internal/analysis"
+	"strata/internal/table"
+	"strata/internal/text"
+	"strata/layout"
+	"strata/views"
+)
+
+func (a *app) checkCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "check FILE",
+		Short: "Find damage and false metadata",
+		Long: `Decodes every value, verifies checksums, markers, sizes and counts, and holds statistics, indexes and
+bloom filters to the values. It exits 1 if it finds an error; warnings and notes leave it at 0.`,
+		Example: `  strata check orders.parquet
+  strata check orders.parquet --json | jq '.findings[].code'
+  strata check cut.parquet --schema-from whole.parquet`,
+		Args: takesFile(0),
+		RunE: a.withDamagedFile(func(cmd *cobra.Command, file table.File, _ []string) error {
+			ctx, stop := showProgress(cmd.Context(), "checking")
+			report, err := analysis.Check(ctx, a.source, file, nil)
+			if stop(); err != nil {
+				return err
+			}
+			if err := a.printReport(report); err != nil || report.Count(table.Error) == 0 {
+				return err
+			}
+			return errReported
+		}),
+	}
+}
+
+// errReported makes the exit status 1, for a command whose output has already said why.
+var errReported = errors.New("see the output")
+
+func (a *app) printReport(r *analysis.Report) error {
+	if a.json {
+		return a.out.text(reportJSON(r).String())
+	}
+	const indent = 2
+	t := a.out.theme
+	lines := []views.Line{views.Ink(t.Strong, views.FileName(a.source.Name)).Space(2).Join(views.Verdict(t, r))}
+	for i := range r.Findings {
+		f := &r.Findings[i]
+		lines = views.Paragraphs(lines, append([]views.Line{views.FindingTitle(t, f)}, a.out.indented(indent, views.Finding(t, f, a.out.room(indent)))...))
+	}
+	return a.out.lines(views.Paragraphs(lines, views.Proofs(t, r, a.out.width))...)
+}
+
+func reportJSON(r *analysis.Report) object {
+	return object{}.raw("findings", array(r.Findings, func(f analysis.Folded) string {
+		return findingJSON(f.Finding).int("times", f.Times).raw("affected", array(f.Affected, rowsJSON)).
+			raw("others", array(f.Others, func(other table.Finding) string { return findingJSON(other).String() })).
+			text("advice", table.Advice()[f.Code]).String()
+	})).int("rows", r.Rows).int("rows_lost", r.Lost).raw("more_lost", strconv.FormatBool(r.Uncounted)).
+		raw("verified", array(r.Proofs(), table.Quote)).raw("unverified", array(r.Unverified, table.Quote))
+}
+
+func rowsJSON(rows layout.Rows) string {
+	return object{}.int("first_row", rows.First).int("rows", rows.Count).String()
+}
+
+func findingJSON(f table.Finding) object {
+	o := object{}.text("severity", f.Severity.String()).text("code", string(f.Code)).text("path", f.Path).int("offset", f.Offset).text("message", f.Message)
+	for _, pair := range [][2]string{{"column", f.Column}, {"expected", f.Expected}, {"found", f.Found}} {
+		if pair[1] != "" {
+			o = o.text(pair[0], pair[1])
+		}
+	}
+	if f.Rows.Count > 0 {
+		o = o.int("first_row", f.Rows.First).int("rows", f.Rows.Count)
+	}
+	return o.raw("lost", strconv.FormatBool(f.Lost || f.Uncounted))
+}
+
+// sayLoss accounts on standard error for rows that are left out.
+func sayLoss(f table.Finding) {
+	lost := f.Rows.String()
+	if f.Uncounted && f.Rows.Count > 0 {
+		lost += " and an unknown number more"
+	} else if f.Uncounted {
+		lost = "an unknown number of rows"
+	}
+	say("lost %s: %s (byte %d): %s", lost, layout.PrintablePath(f.Path), f.Offset, f.Message)
+}
+
+// salvageOutcome is the error that ends a salvage, or nil if it met no damage.
+func salvageOutcome(r *analysis.Report) error {
+	switch {
+	case r.Uncounted && r.Lost > 0:
+		return errors.New("left out " + text.Count(r.Lost, "damaged row") + ", and an unknown number more")
+	case r.Uncounted:
+		return errors.New("left out an unknown number of damaged rows")
+	case r.Lost > 0:
+		return errors.New("left out " + text.Count(r.Lost, "damaged row"))
+	}
+	return nil
+}

@@ -1,0 +1,202 @@
+package table
+
+import (
+	"bytes"
+	"encoding/binary"
+	"math"
+	"slices"
+	"unicode/utf8"
+
+	"strata/internal/text"
+)
+
+// Tally sums up the values of a leaf column, to hold statistics to.
+type Tally struct {
+	Field *Field
+	// Values leaves out nulls, which the caller counts.
+	Values, Nulls, NaNs int64
+	// BadText is the first string that is not UTF-8.
+	BadText []byte
+
+	// ends are the least and the greatest value, NaN aside, or empty.
+	ends [2]Vector
+	// seen has the present round for each entry of dictionary that has been looked at in it.
+	dictionary *Dictionary
+	seen       []uint32
+	round      uint32
+	fresh      Vector
+}
+
+// Reset starts again, and keeps the tally's memory.
+func (t *Tally) Reset(field *Field) {
+	t.Field, t.Values, t.Nulls, t.NaNs, t.BadText, t.round = field, 0, 0, 0, nil, t.round+1
+	t.ends[0].Len, t.ends[1].Len = 0, 0
+}
+
+// Add takes in the count of values that a vector holds. It returns them without the dictionary entries
+// that it has seen before, and without a dictionary.
+func (t *Tally) Add(v *Vector, count int) (fresh *Vector, freshCount int) {
+	if t.Values += int64(count); v.Dictionary != nil && count > 0 {
+		v = t.unseen(v)
+		count = v.Len
+	}
+	if count == 0 || t.Field.Kind == Null || t.Field.Kind == JSON || t.Field.Nested() {
+		return v, 0
+	}
+	least, greatest := t.extremes(v, count)
+	if least >= 0 {
+		t.widen(Value{v, least}, Value{v, greatest})
+	}
+	if t.Field.Kind == String && t.BadText == nil {
+		t.BadText = FirstBadText(v)
+	}
+	return v, count
+}
+
+// FirstBadText returns the first of a vector's own strings that is not UTF-8, or nil.
+func FirstBadText(v *Vector) []byte {
+	// Nearly all text is ASCII, and then so is every part of it.
+	if len(v.Bytes.Data) <= 256*len(v.Bytes.Refs) && isASCII(v.Bytes.Data) {
+		return nil
+	}
+	for i := range v.Bytes.Refs {
+		if value := v.Bytes.At(i); !utf8.Valid(value) {
+			return bytes.Clone(value)
+		}
+	}
+	return nil
+}
+
+func isASCII(data []byte) bool {
+	var all uint64
+	for ; len(data) >= 8; data = data[8:] {
+		all |= binary.LittleEndian.Uint64(data)
+	}
+	return all&0x8080808080808080 == 0 && !slices.ContainsFunc(data, func(b byte) bool { return b >= utf8.RuneSelf })
+}
+
+func (t *Tally) unseen(v *Vector) *Vector {
+	if t.dictionary != v.Dictionary {
+		t.dictionary, t.seen = v.Dictionary, slices.Grow(t.seen[:0], v.Dictionary.Values.Len)[:v.Dictionary.Values.Len]
+		clear(t.seen)
+	}
+	t.fresh.Bytes.Data = nil // it was the dictionary's
+	t.fresh.Reset()
+	indices, round := t.fresh.Indices, t.round
+	for _, index := range v.Indices {
+		if t.seen[index] != round {
+			t.seen[index], indices = round, append(indices, index)
+		}
+	}
+	t.fresh.Gather(&v.Dictionary.Values, indices, 0)
+	t.fresh.Indices, t.fresh.Len, t.fresh.Bytes.Data = indices[:0], len(indices), v.Dictionary.Values.Bytes.Data
+	return &t.fresh
+}
+
+// extremes finds where the least and the greatest value are; -1 if all are NaN.
+func (t *Tally) extremes(v *Vector, count int) (least, greatest int) {
+	switch f := t.Field; {
+	case f.Kind == Float:
+		low, high, first := math.Inf(1), math.Inf(-1), -1
+		for i, x := range v.Floats[:count] {
+			if x < low || x > high || first < 0 || x != x { //nolint:gocritic // true only of NaN
+				if math.IsNaN(x) {
+					t.NaNs++
+					continue
+				}
+				if first < 0 {
+					first, least, greatest = i, i, i
+				}
+				if x < low {
+					low, least = x, i
+				}
+				if x > high {
+					high, greatest = x, i
+				}
+			}
+		}
+		if first < 0 {
+			return -1, -1
+		}
+	case len(v.Ints) > 0 && f.Kind != Uint && !f.OwnScale:
+		low, high := v.Ints[0], v.Ints[0]
+		for _, n := range v.Ints[:count] {
+			low, high = min(low, n), max(high, n)
+		}
+		least, greatest = slices.Index(v.Ints, low), slices.Index(v.Ints, high)
+		for i, nanos := range v.Nanos {
+			if v.Ints[i] == low && nanos < v.Nanos[least] {
+				least = i
+			}
+			if v.Ints[i] == high && nanos > v.Nanos[greatest] {
+				greatest = i
+			}
+		}
+	default:
+		for i := 1; i < count; i++ {
+			if f.Compare(Value{v, i}, Value{v, greatest}) > 0 {
+				greatest = i
+			} else if f.Compare(Value{v, i}, Value{v, least}) < 0 {
+				least = i
+			}
+		}
+	}
+	return least, greatest
+}
+
+func (t *Tally) widen(least, greatest Value) {
+	for side, v := range [2]Value{least, greatest} {
+		if end := &t.ends[side]; end.Len == 0 || t.Field.Compare(v, Value{end, 0})*(2*side-1) > 0 {
+			end.Reset()
+			end.AppendValue(v)
+		}
+	}
+}
+
+// Merge adds another tally of the same field.
+func (t *Tally) Merge(other *Tally) {
+	t.Values, t.Nulls, t.NaNs = t.Values+other.Values, t.Nulls+other.Nulls, t.NaNs+other.NaNs
+	if other.ends[0].Len > 0 {
+		t.widen(Value{&other.ends[0], 0}, Value{&other.ends[1], 0})
+	}
+}
+
+// Brief spells a value for a message.
+func (f *Field) Brief(v Value) string { return text.Brief(f.Spell(v, Style{}), 60) }
+
+// Spell spells one value.
+func (f *Field) Spell(v Value, style Style) string {
+	var alone Vector
+	alone.AppendValue(v)
+	return Spell(f, &alone, 0, style)
+}
+
+// Refute says how some bounds are false, if they are. A bound may be loose unless it is said to be exact.
+func (t *Tally) Refute(bounds *Vector, exact [2]bool) error {
+	for side := 0; side < 2 && bounds != nil && t.ends[0].Len > 0; side++ {
+		claimed, actual := Value{bounds, side}, Value{&t.ends[side], 0}
+		if order := t.Field.Compare(actual, claimed) * (2*side - 1); order > 0 || order < 0 && exact[side] {
+			says := "the " + [2]string{"least", "greatest"}[side] + " value is said to be %s, but is %s"
+			return FalseBounds.Mismatch(says, t.Field.Brief(claimed), t.Field.Brief(actual))
+		}
+	}
+	return nil
+}
+
+// NotText is the error for a string that is not UTF-8.
+func NotText(value []byte) error {
+	return BadUTF8.Errorf("a string is not UTF-8: %s", text.Brief(Quote(string(value)), 80))
+}
+
+// Bloom tells of a value that it is certainly absent (false), or perhaps present.
+type Bloom func(Value) bool
+
+// Refute says which of a count of values the filter denies, if any.
+func (b Bloom) Refute(field *Field, v *Vector, count int) error {
+	for i := range count {
+		if !b(Value{v, i}) {
+			return FalseBloom.Errorf("the bloom filter says that %s is absent, but it is there", field.Brief(Value{v, i}))
+		}
+	}
+	return nil
+}
