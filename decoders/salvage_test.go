@@ -40,8 +40,8 @@ func (p *patient) lendItself() { p.sibling = source.FromBytes("sibling", slices.
 
 // rowsBefore counts the rows of the units that end by an offset.
 func (p *patient) rowsBefore(offset int64) (rows int64) {
-	for n := range p.sound.Root().Children() {
-		if slices.Contains([]string{"row_group", "stripe", "block"}, n.Kind) && n.Span.Offset()+n.Span.Length() <= offset {
+	for n, err := range p.sound.Root().Children() {
+		if err == nil && slices.Contains([]string{"row_group", "stripe", "block"}, n.Kind) && n.Span.Offset()+n.Span.Length() <= offset {
 			rows += must(n.FindRows()).Count
 		}
 	}
@@ -66,7 +66,7 @@ func TestACutGivesBackEveryUnitBeforeItAndNoWrongRow(t *testing.T) {
 					cut = len(whole) * 7 / 10
 				}
 				if p.data = slices.Clone(whole[:cut]); trial%5 == 4 {
-					p.data = append(p.data, make([]byte, max(len(whole)-cut, 4096))...) // as a crash leaves it
+					p.data = append(p.data, make([]byte, len(whole)-cut+4096)...) // as a crash leaves the room that was made
 				}
 				if rows, _ := p.salvage(t, all); int64(len(rows)) < p.rowsBefore(int64(cut)) && trial%5 != 4 {
 					t.Fatalf("cut at %d: %d rows, want at least %d", cut, len(rows), p.rowsBefore(int64(cut)))
@@ -120,7 +120,7 @@ func TestALostHeaderIsBorrowed(t *testing.T) {
 
 func TestASiblingThatDoesNotFitIsRefused(t *testing.T) {
 	for _, pair := range [][2]string{
-		{"orders.parquet", "parquet/crc-right.parquet"}, {"orders.orc", "orc/acid.orc"}, {"orders.avro", "release1.avro"}, {"orders.parquet", "orders.orc"},
+		{"orders.parquet", "parquet/crc-wrong.parquet"}, {"orders.orc", "orc/acid.orc"}, {"orders.avro", "release1.avro"}, {"orders.parquet", "orders.orc"},
 	} {
 		p := newPatient(pair[0])
 		if p.sibling = source.FromBytes("sibling", newPatient(pair[1]).data); pair[0] == "orders.avro" {

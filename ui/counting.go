@@ -50,7 +50,10 @@ func (s *fileScreen) count(t *task, then func() tea.Cmd) tea.Cmd {
 			done = bytes
 		})
 	}, func(summary *table.Summary, err error) tea.Cmd {
-		if s.tell(err); summary == nil {
+		if s.current != s.check || summary == nil { // Check says more of the damage
+			s.tell(err)
+		}
+		if summary == nil {
 			return nil
 		}
 		s.counter.stop()

@@ -34,6 +34,8 @@ var scenes = []struct{ name, path, keys string }{
 	{"schema-given", "../testdata/rcfile/flat.rc", "3 S id__int,name__string,n__bigint,x__double,day__date enter t"},
 	{"text-overview", "../testdata/text/members.csv.gz", ""},
 	{"text-null", "../testdata/text/illegal_000000_0", "3 S a__tinyint,b__int enter t j l enter"},
+	{"check", "sample:flipped.parquet", "5"},
+	{"check-bytes", "sample:flipped.parquet", "5 enter"},
 	{"help", parquet, "2 ?"},
 }
 
@@ -113,7 +115,7 @@ func TestRandomKeysNeverBreakIt(t *testing.T) {
 		samples = append(samples, "../testdata/"+name)
 	}
 	// No w: it would write files.
-	keys := strings.Fields(`1 2 2 2 3 3 4 j j j j j k l l l l l h g G pgdown pgup enter enter enter esc esc tab backspace
+	keys := strings.Fields(`1 2 2 2 3 3 4 5 6 j j j j j k l l l l l h g G pgdown pgup enter enter enter esc esc tab backspace
 		d z b i . . , [ ] < > f v r p x X L H $ 0 s n N R ? yp yv yb yc yr /a+enter /1+enter :50%+enter :/+tab+enter :@7+enter`)
 	for _, path := range samples {
 		t.Run(filepath.Base(path), func(t *testing.T) {

@@ -76,10 +76,21 @@ func Open(src, sibling *source.Source, readerSchema []byte) (table.File, error) 
 	return blocks.Open(src, h)
 }
 
-// isMarker reports whether a block follows 16 bytes, and ends with the same.
+// isMarker reports whether blocks follow 16 bytes, and end with the same. One block proves little, since rows repeat bytes too.
 func isMarker(data []byte, at int) bool {
+	const enough = 3
 	d := decoder{data: data, at: at + blocks.MarkerSize}
-	return d.long() > 0 && d.sized() != nil && bytes.HasPrefix(data[d.at:], data[at:at+blocks.MarkerSize])
+	for found := range enough {
+		count, size := d.long(), d.long()
+		if found > 0 && (d.at >= len(data) || count > 0 && size > int64(len(data)-d.at-blocks.MarkerSize)) {
+			return true
+		}
+		if count <= 0 || size < 0 || size > int64(len(data)-d.at) || !bytes.HasPrefix(data[d.at+int(size):], data[at:at+blocks.MarkerSize]) {
+			return false
+		}
+		d.at += int(size) + blocks.MarkerSize
+	}
+	return true
 }
 
 // ReaderSchemaError says that a reader's schema does not parse, or cannot read the file's.

@@ -38,8 +38,13 @@ func (f *File) Check(fields []*table.Field, prove bool) iter.Seq[table.Task] {
 			return
 		}
 		_, wanted := f.want(fields)
+		zeros, err := f.source.ZerosFrom(f.End, f.source.Size())
+		if err != nil {
+			yield(func(o *table.Outcome) { o.Err = err })
+			return
+		}
 		for w, row := f.newWalker(f.End), int64(0); w.next < f.source.Size(); {
-			k := &stretch{File: &File{shared: f.shared, end: f.end, from: w.next}, first: row, wanted: wanted, prove: prove}
+			k := &stretch{File: &File{shared: f.shared, end: f.end, from: w.next}, first: row, zeros: zeros, wanted: wanted, prove: prove}
 			err := k.gather(w)
 			if row += k.rows; !yield(func(o *table.Outcome) { o.Err = err; k.check(o) }) || err != nil {
 				return
@@ -55,8 +60,10 @@ type stretch struct {
 	blocks      []Block
 	damage      *table.Finding
 	bytes       int64
-	wanted      []bool
-	prove       bool
+	// zeros is where the run of zeros starts that ends the file.
+	zeros  int64
+	wanted []bool
+	prove  bool
 }
 
 func (k *stretch) gather(w *walker) (err error) {
@@ -126,6 +133,8 @@ func (k *stretch) check(o *table.Outcome) {
 		oddities.Place = func(f *table.Finding) { f.Offset, f.Rows = b.Offset, rows }
 		if err := k.checkBlock(o, w, fetch, b, rows); o.Failed(err) {
 			o.Add(table.BadValues.At(b.Offset, err).Losing(rows))
+		} else if b.End > k.zeros && k.source.Size()-k.zeros >= table.FewestZeros && !k.Checksummed {
+			o.Add(k.zeroed(b, rows))
 		} else if !b.Cut {
 			k.count(o, b)
 		}
@@ -133,6 +142,16 @@ func (k *stretch) check(o *table.Outcome) {
 	if o.Findings = append(o.Findings, oddities.Findings...); k.damage != nil {
 		o.Add(*k.damage)
 	}
+}
+
+// zeroed judges a block that decodes, though its end lies in the zeros that end the file.
+func (k *stretch) zeroed(b Block, rows layout.Rows) table.Finding {
+	if b.End < k.source.Size() {
+		return table.ZeroTail.At(k.zeros, errors.New("the zeros that end the file start inside this block")).Losing(rows)
+	}
+	finding := table.ZeroTail.At(k.zeros, fmt.Errorf("the last %s are all zeros: either the values are, or they were never written", text.Size(b.End-k.zeros)))
+	finding.Rows = rows
+	return finding.As(table.Warning)
 }
 
 func (k *stretch) count(o *table.Outcome, b Block) {

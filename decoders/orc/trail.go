@@ -34,11 +34,12 @@ func (c *cursor) noteRun(count int) {
 func (c *cursor) isAt(p position) bool {
 	t := c.trail
 	start, known := t.chunks[p.chunk]
-	if c.stripe.file.script.codec == codecNone {
+	switch {
+	case c.stripe.file.script.codec == codecNone:
 		start = p.chunk
-	} else if !known && p.chunk == c.next-c.stream.offset {
+	case !known && p.chunk == c.next-c.stream.offset:
 		start = t.decoded
-	} else if !known {
+	case !known:
 		return false
 	}
 	here := runStart{t.decoded - int64(len(c.unread)), t.items}

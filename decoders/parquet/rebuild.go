@@ -321,7 +321,8 @@ func (c *chunk) fills(enc encoding, h *pageHeader, parts *pageParts, count int) 
 	case c.leaf.physical == typeBoolean:
 		used = (count + 7) / 8
 	case c.leaf.physical == typeByteArray:
-		for ok := true; count > 0; count-- {
+		for ; count > 0; count-- {
+			var ok bool
 			if used, ok = encodings.ScanPrefixed(data, used); !ok {
 				return false
 			}

@@ -51,6 +51,10 @@ func (r *Report) Count(severity table.Severity) (count int) {
 	return count
 }
 
+func (r *Report) has(code table.Code) bool {
+	return slices.ContainsFunc(r.Findings, func(f Folded) bool { return f.Code == code })
+}
+
 // Proofs says what was verified.
 func (r *Report) Proofs() (proofs []string) {
 	for _, noun := range slices.Sorted(maps.Keys(r.Verified)) {
@@ -171,15 +175,15 @@ func Check(ctx context.Context, src *source.Source, file table.File, seen func(*
 
 // nameAccidents adds what may explain the errors.
 func (r *Report) nameAccidents(src *source.Source, root *layout.Node) error {
-	const fewestZeros, justNow = 64, time.Minute
+	const justNow = time.Minute
 	if r.Count(table.Error) == 0 {
 		return nil
 	}
 	zeros, err := src.ZerosFrom(0, src.Size())
-	if src.Size()-zeros >= fewestZeros && err == nil {
+	if src.Size()-zeros >= table.FewestZeros && err == nil && !r.has(table.ZeroTail) {
 		r.add(root, table.ZeroTail.At(zeros, fmt.Errorf("the last %s are all zeros", text.Size(src.Size()-zeros))))
 	}
-	if !slices.ContainsFunc(r.Findings, func(f Folded) bool { return f.Code == table.Truncated }) {
+	if !r.has(table.Truncated) {
 		return err
 	}
 	var sign string

@@ -64,11 +64,12 @@ func (s *Salvage) sound(checker table.Checker, request table.Request) iter.Seq2[
 				}
 			}
 			for _, span := range s.Report.take(s.Root(), o, &lost) {
-				if span.File == held.File && span.First == held.First+held.Count {
+				switch {
+				case span.File == held.File && span.First == held.First+held.Count:
 					held.Count += span.Count
-				} else if held.Count > 0 && !yield(held, nil) {
+				case held.Count > 0 && !yield(held, nil):
 					return
-				} else {
+				default:
 					held = span
 				}
 			}
@@ -88,7 +89,7 @@ func (s *Salvage) sound(checker table.Checker, request table.Request) iter.Seq2[
 // chain reads the part of a request that lies in some spans.
 type chain struct {
 	request table.Request
-	next    func() (table.RowSpan, error, bool) //nolint:staticcheck // as iter.Pull2 returns them
+	next    func() (table.RowSpan, error, bool)
 	batches table.Batches
 	origin  int64
 }

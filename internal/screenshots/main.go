@@ -55,6 +55,7 @@ var shots = []shot{
 	{"screenshots/record.png", "110x30", "dark", []string{parquet}, "3 | : 4999 enter | $ r | j j"},
 	{"screenshots/columns.png", "150x24", "dark", []string{parquet}, "4 | tab | l | j j j j j l"},
 	{"screenshots/profile.png", "132x26", "dark", []string{parquet}, "4 | / weight enter | p"},
+	{"screenshots/check.png", "110x26", "dark", []string{"sample:flipped.parquet"}, "6"},
 	{"screenshots/browser.png", "132x30", "dark", []string{"testdata"}, "/ orders.p enter"},
 	{"screenshots/patched-base.png", "150x46", "dark", []string{orc, "--at", "/stripe_0/data/points.DATA/run_0"}, ""},
 	{"screenshots/avro.png", "132x36", "dark", []string{"testdata/orders.avro"}, "3 | : 205 enter | l l l l enter"},

@@ -171,3 +171,6 @@ func (f Finding) Excused(writer, reason string) Finding {
 	}
 	return f
 }
+
+// FewestZeros is the shortest run of zeros at the end of a file that may be an accident.
+const FewestZeros = 64

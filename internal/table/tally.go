@@ -99,7 +99,7 @@ func (t *Tally) extremes(v *Vector, count int) (least, greatest int) {
 	case f.Kind == Float:
 		low, high, first := math.Inf(1), math.Inf(-1), -1
 		for i, x := range v.Floats[:count] {
-			if x < low || x > high || first < 0 || x != x { //nolint:gocritic // true only of NaN
+			if x < low || x > high || first < 0 || math.IsNaN(x) {
 				if math.IsNaN(x) {
 					t.NaNs++
 					continue
