@@ -37,6 +37,11 @@ linters:
           list-mode: lax
           allow: [strata/layout, strata/internal/source, strata/internal/text, strata/decoders/encodings, strata/decoders/codecs]
           deny: [{pkg: strata/, desc: table and theme stand on layout}]
+        predicate:
+          files: ["**/internal/predicate/*.go", "!$test"]
+          list-mode: lax
+          allow: [strata/internal/table, strata/internal/text, strata/decoders/encodings]
+          deny: [{pkg: strata/, desc: predicate stands on table}]
         decoders:
           files: ["**/decoders/**/*.go", "**/decoders/*.go", "!$test"]
           list-mode: lax
@@ -45,7 +50,7 @@ linters:
         analysis:
           files: ["**/internal/analysis/*.go", "**/internal/learn/*.go", "!$test"]
           list-mode: lax
-          allow: [strata/internal/analysis, strata/internal/table, strata/layout, strata/internal/source, strata/internal/text, strata/decoders/encodings, strata/decoders/codecs]
+          allow: [strata/internal/analysis, strata/internal/predicate, strata/internal/table, strata/layout, strata/internal/source, strata/internal/text, strata/decoders/encodings, strata/decoders/codecs]
           deny: [{pkg: strata/, desc: analysis stands on table and knows no format}]
         views:
           files: ["**/views/*.go", "**/ui/*.go", "!$test"]
@@ -55,6 +60,7 @@ linters:
             - strata/theme
             - strata/internal/analysis
             - strata/internal/learn
+            - strata/internal/predicate
             - strata/internal/table
             - strata/layout
             - strata/internal/source

@@ -103,6 +103,12 @@ func (r Rows) String() string {
 	return "rows " + text.Number(r.First) + "–" + text.Number(r.First+r.Count-1)
 }
 
+// End is the row after the last.
+func (r Rows) End() int64 { return r.First + r.Count }
+
+// Overlaps reports whether two ranges share a row.
+func (r Rows) Overlaps(other Rows) bool { return max(r.First, other.First) < min(r.End(), other.End()) }
+
 // Opening starts a sentence about the rows, if they are known.
 func (r Rows) Opening() string {
 	if r.Count == 0 {

@@ -26,6 +26,7 @@ const (
 	// Unprintable stands for a byte that is no letter.
 	Unprintable = "·"
 	Range       = "█"
+	Skipped     = "░"
 	Dotted      = "┄"
 	FellBack    = "↘"
 	Doubt       = "?"

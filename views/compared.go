@@ -4,8 +4,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"strata/internal/analysis"
 	"strata/internal/learn"
+	"strata/internal/table"
 	"strata/internal/text"
 	"strata/layout"
 	"strata/theme"
@@ -36,7 +36,7 @@ func Compared(t *theme.Theme, files []learn.Compared, column string, width int) 
 }
 
 // Lit draws a file across a width, with some stretches of it lit up.
-func Lit(t *theme.Theme, lit []analysis.Stretch, size int64, width int) (line Line) {
+func Lit(t *theme.Theme, lit []table.Stretch, size int64, width int) (line Line) {
 	for x := range int64(width) {
 		from, to, covered := scale(x, size, int64(width)), scale(x+1, size, int64(width)), int64(0)
 		for _, s := range lit {

@@ -64,21 +64,24 @@ func (l *ExtentList) Row(label Line, e *table.Extent) []Line {
 	if l.BarsOnly {
 		width = max(l.Width-54, 8)
 	}
-	if cells[6] = Ink(t.Faint, strings.Repeat(theme.Dotted, width)); e.Bounds == nil {
-		return cells
+	if cells[6] = rangeBar(t, Ink(t.Column(l.Column), theme.Range), l.Axis, e, width); e.Bounds != nil && !l.BarsOnly {
+		cells[5], cells[7] = Bound(t, l.Field, analysis.Least(e), e.Doubt), Bound(t, l.Field, analysis.Greatest(e), e.Doubt)
 	}
-	least, greatest := analysis.Least(e), analysis.Greatest(e)
-	place := func(v table.Value) int { return min(max(int(l.Axis(v)*float64(width)), 0), width-1) }
-	from, to := place(least), place(greatest)
-	if to = max(to, from); to > from && l.Axis(greatest) < 1 {
+	return cells
+}
+
+// rangeBar draws an extent's range along an axis, by repeating a cell.
+func rangeBar(t *theme.Theme, cell Line, axis func(table.Value) float64, e *table.Extent, width int) Line {
+	if e.Bounds == nil {
+		return Ink(t.Faint, strings.Repeat(theme.Dotted, width))
+	}
+	place := func(v table.Value) int { return min(max(int(axis(v)*float64(width)), 0), width-1) }
+	from, to := place(analysis.Least(e)), place(analysis.Greatest(e))
+	if to = max(to, from); to > from && axis(analysis.Greatest(e)) < 1 {
 		to-- // the cell that it shares with its successor goes to that one
 	}
-	if !l.BarsOnly {
-		cells[5], cells[7] = Bound(t, l.Field, least, e.Doubt), Bound(t, l.Field, greatest, e.Doubt)
-	}
-	cells[6] = Ink(t.Faint, strings.Repeat(theme.Dotted, from)).Add(t.Column(l.Column), strings.Repeat(theme.Range, to-from+1)).
+	return Ink(t.Faint, strings.Repeat(theme.Dotted, from)).Add(cell.segments[0].ink, strings.Repeat(cell.Plain(), to-from+1)).
 		Add(t.Faint, strings.Repeat(theme.Dotted, width-to-1))
-	return cells
 }
 
 // Bounds draws an extent's least and greatest value on a line of their own.

@@ -129,8 +129,7 @@ func (k *fileCheck) checkField(o *table.Outcome, s *stripe, field *table.Field) 
 func (k *stripeCheck) read(r *fieldReader, v *table.Vector) error {
 	const batchRows = 4096
 	s, stride := k.s, k.ft.stride
-	r.unit = &openStripe{stripe: s}
-	if err := cmp.Or(r.seek(0, v), r.each(k.start)); err != nil {
+	if err := cmp.Or(r.enter(&openStripe{stripe: s}), r.each(k.start)); err != nil {
 		return err
 	}
 	if stride <= 0 {

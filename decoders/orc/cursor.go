@@ -180,9 +180,9 @@ func readBits[T byte | int64](c *cursor, dst []T) error {
 	return nil
 }
 
-// seek moves a newly opened cursor to a position from the row index.
+// seek moves to a position from the row index.
 func (c *cursor) seek(p position) error {
-	c.next += p.chunk
+	c.next, c.unread, c.pending, c.bitsLeft = c.stream.offset+p.chunk, nil, nil, 0
 	_, err := c.take(int(min(p.inside, maxBlockSize)))
 	for left := p.values; left > 0 && err == nil; left -= encodings.MaxRunLength {
 		_, err = c.some(int(min(left, encodings.MaxRunLength)))

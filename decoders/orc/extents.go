@@ -41,7 +41,7 @@ func (f *file) describe(leaf, number int) (*column, describedStripe, error) {
 
 func (s *stripe) extent(c *column, name string, rows layout.Rows, encoded []byte) table.Extent {
 	stats := s.tail.parseStatistics(c, encoded)
-	e := table.Extent{Name: name, Rows: rows, Stored: -1}
+	e := table.Extent{Name: name, Rows: rows, Stored: -1, NullsDoubt: s.countDoubt(c), NoNaN: stats.hasSum && !stats.sumIsNaN}
 	if e.Values, e.Nulls = countNulls(c, rows.Count, stats); stats.bounds.Len == 2 {
 		e.Bounds, e.Doubt = &stats.bounds, s.doubt(c, stats)
 	}
@@ -68,6 +68,8 @@ func (s *stripe) doubt(c *column, stats *statistics) string {
 		return "cuDF's timestamp bounds are wrong"
 	case c.field.Kind == table.Int && c.field.Bits < 64 && slices.ContainsFunc(stats.bounds.Ints, func(n int64) bool { return n>>(c.field.Bits-1) != n>>63 }):
 		return "they lie outside the column's type"
+	case isTime && stats.bounds.Ints[1] == -1 && stats.bounds.Nanos[1] > 999_999:
+		return "the last second of 1969 may read one second late (ORC-763)"
 	case isZoned && stats.bounds.Ints[0] < startOf1900:
 		return "before 1900, writers disagree about a zone's offset"
 	case isZoned && s.tail.writer == writerCpp && slices.Compare(text.Version(s.tail.software), []int{1, 8}) < 0:
@@ -99,6 +101,7 @@ func (f *file) Chunk(leaf, number int) (table.Extent, error) {
 		encoded = s.statistics[c.id]
 	}
 	e := s.extent(c, fmt.Sprint("stripe ", number), s.rows, encoded)
+	e.AllInDictionary = s.encodings[c.id].kind.usesDictionary()
 	e.Stored, e.Encodings = 0, []string{s.encodings[c.id].kind.String()}
 	// A list's or struct's own streams count towards its first leaf.
 	for owner := c; owner != nil && owner.shown.Number == leaf; owner = owner.parent {

@@ -29,7 +29,7 @@ func (f *file) Read(request table.Request) (table.Batches, error) {
 		})
 		readers[i] = r.readSlice
 	}
-	units := table.Units[*openStripe]{Open: func(number int, _ int64) (*openStripe, int64, error) { return f.openStripe(ft, number, wanted) }}
+	units := table.Units[*openStripe]{Open: func(number int) (*openStripe, int64, error) { return f.openStripe(ft, number, wanted) }}
 	for i := range ft.stripes {
 		units.Rows = append(units.Rows, ft.stripes[i].rows.Count)
 	}
@@ -65,6 +65,8 @@ type fieldReader struct {
 	root *columnReader
 	rows table.Vector
 	unit *openStripe
+	// row is the next of the stripe.
+	row int64
 }
 
 func newFieldReader(ft *footer, field *table.Field) *fieldReader {
@@ -77,10 +79,12 @@ func newFieldReader(ft *footer, field *table.Field) *fieldReader {
 
 func (r *fieldReader) readSlice(slice table.Slice[*openStripe], v *table.Vector) error {
 	if slice.Unit != r.unit {
-		r.unit = slice.Unit
-		if err := r.seek(slice.Row, v); err != nil {
+		if err := r.enter(slice.Unit); err != nil {
 			return err
 		}
+	}
+	if err := r.advance(slice.Row, v); err != nil {
+		return err
 	}
 	return r.readRows(v, slice.Rows)
 }
@@ -94,22 +98,23 @@ func (r *fieldReader) all(visit func(*columnReader) error) error {
 	return r.each(visit)
 }
 
-// seek starts on a stripe: it jumps by the row index as near to a row as it can, and decodes the rest of the way.
-func (r *fieldReader) seek(row int64, scratch *table.Vector) error {
-	s := r.unit
-	if err := r.all(func(c *columnReader) error { return c.open(s.stripe, s.prefetched) }); err != nil {
-		return err
-	}
-	if stride := s.tail.stride; stride > 0 && row >= stride {
+func (r *fieldReader) enter(s *openStripe) error {
+	r.unit, r.row = s, 0
+	return r.all(func(c *columnReader) error { return c.open(s.stripe, s.prefetched) })
+}
+
+// advance jumps by the row index as near to a row as it can, and decodes the rest of the way.
+func (r *fieldReader) advance(row int64, scratch *table.Vector) error {
+	if stride := r.unit.tail.stride; stride > 0 && row-r.row >= stride {
 		if err := r.jump(int(row / stride)); err == nil {
-			row %= stride
+			r.row = row - row%stride
 		} else if !errors.Is(err, errNoIndex) {
 			return err
 		}
 	}
 	const step = 1024
-	for ; row > 0; row -= step {
-		if err := r.readRows(scratch, int(min(row, step))); err != nil {
+	for r.row < row {
+		if err := r.readRows(scratch, int(min(row-r.row, step))); err != nil {
 			return err
 		}
 	}
@@ -143,7 +148,9 @@ func (r *fieldReader) jump(group int) error {
 	}
 	return r.all(func(c *columnReader) (err error) {
 		for i := 0; i < len(c.plans) && err == nil; i++ {
-			err = c.cursors[c.plans[i].kind].seek(found[c][i])
+			if !c.plans[i].unindexed {
+				err = c.cursors[c.plans[i].kind].seek(found[c][i])
+			}
 		}
 		return err
 	})
@@ -151,7 +158,7 @@ func (r *fieldReader) jump(group int) error {
 
 // readRows shows a row that is itself null as a null in each column.
 func (r *fieldReader) readRows(v *table.Vector, rows int) error {
-	if r.root == nil || !r.unit.hasNulls(r.root.column) {
+	if r.row += int64(rows); r.root == nil || !r.unit.hasNulls(r.root.column) {
 		return r.read(v, rows)
 	}
 	filled, err := r.root.readPresent(&r.rows, rows)

@@ -17,8 +17,8 @@ type statistics struct {
 	values, totalLength int64
 	hasNull             *bool
 	// bounds has the least and the greatest value, or is empty.
-	bounds   table.Vector
-	sumIsNaN bool
+	bounds           table.Vector
+	hasSum, sumIsNaN bool
 }
 
 func (ft *footer) fileStatistics(c *column) *statistics {
@@ -90,6 +90,7 @@ func (s *statistics) readBounds(ft *footer, c *column, parts [7]protobuf.Field) 
 			}
 			v.Bytes.Add(f.Bytes)
 		case table.Float:
+			s.hasSum = parts[3].Number != 0
 			v.Floats, s.sumIsNaN = append(v.Floats, math.Float64frombits(f.Uint)), math.IsNaN(math.Float64frombits(parts[3].Uint))
 		case table.Decimal:
 			if !c.appendDecimalText(v, string(f.Bytes)) {

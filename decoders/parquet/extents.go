@@ -20,7 +20,10 @@ func (f *file) chunkView(column, group int) (*chunkView, error) {
 
 func (c *chunk) extent(name string, rows layout.Rows, values int64, s statistics) table.Extent {
 	e := table.Extent{Name: name, Rows: rows, Values: values, Nulls: c.footer.nulls(c.leaf, s.nulls), Bounds: c.leaf.decodeBounds(s.min, s.max)}
-	if values >= 0 && e.Nulls > values {
+	if e.NoNaN = s.noNaN; c.leaf.def > 0 {
+		e.NullsDoubt = c.footer.nullsDoubt(c.leaf)
+	}
+	if values >= 0 && e.Nulls > values || s.allNull && s.nulls <= 0 && c.leaf.def > 0 {
 		e.Nulls = -1
 	}
 	if c.leaf.field.Kind == table.Null {
@@ -42,6 +45,9 @@ func (f *file) Chunk(column, group int) (table.Extent, error) {
 	e.Stored, e.Encodings, e.Node = c.stored, c.leaf.valueEncodings(c.encodings), f.root.LinkTo(c.start(), kindChunk)
 	// A bare list of encodings has PLAIN for the dictionary's own page, so it proves nothing.
 	e.FellBack = c.countsPages && c.encodings&dictionaryEncodings != 0 && c.encodings&^dictionaryEncodings != 0
+	// PLAIN_DICTIONARY names that page too, so beside it any other encoding but those of levels is a fallback.
+	e.AllInDictionary = c.countsPages && c.encodings&^dictionaryEncodings == 0 ||
+		c.encodings&^(1<<encRLE|1<<encBitPacked) == 1<<encPlainDictionary && c.leaf.physical != typeBoolean
 	return e, nil
 }
 

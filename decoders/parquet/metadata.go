@@ -43,6 +43,8 @@ type statistics struct {
 	// exact says that min, or max, is a value that occurs. allNull is a column index's word for a page.
 	exact   [2]bool
 	allNull bool
+	// noNaN says that NaNs were counted, and that there are none.
+	noNaN bool
 }
 
 // start is where the chunk's first page lies, or 0. Writers put zeros, and each other's values,
@@ -159,6 +161,8 @@ func (s *statistics) read(r *thrift.Reader, t thrift.Type) {
 			s.nulls = r.Int(f.Type)
 		case 7, 8:
 			s.exact[8-f.ID] = r.Bool(f.Type)
+		case 9:
+			s.noNaN = r.Int(f.Type) == 0
 		default:
 			r.Skip(f.Type)
 		}
@@ -322,7 +326,7 @@ func parseColumnIndex(data []byte) (index columnIndex, err error) {
 			index.direction = map[int64]int{1: 1, 2: -1}[r.Int(f.Type)]
 			continue
 		}
-		if f.ID < 1 || f.ID > 5 {
+		if f.ID < 1 || f.ID > 5 && f.ID != 8 {
 			r.Skip(f.Type)
 			continue
 		}
@@ -338,6 +342,8 @@ func parseColumnIndex(data []byte) (index columnIndex, err error) {
 				pages[i].min = r.Bytes(element)
 			case 3:
 				pages[i].max = r.Bytes(element)
+			case 8:
+				pages[i].noNaN = r.Int(element) == 0
 			default:
 				pages[i].nulls = r.Int(element)
 			}

@@ -30,7 +30,7 @@ func (f *file) Read(request table.Request) (table.Batches, error) {
 		}
 		leaves, readers[i] = ft.leavesOf(field, leaves), reader.read
 	}
-	open := func(group int, _ int64) (*rowGroup, int64, error) { return f.openRowGroup(ft, group, leaves) }
+	open := func(group int) (*rowGroup, int64, error) { return f.openRowGroup(ft, group, leaves) }
 	return table.Columnar(request, table.Units[*rowGroup]{Rows: ft.rows, Open: open}, readers), nil
 }
 

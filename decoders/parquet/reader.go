@@ -32,6 +32,8 @@ type leafReader struct {
 	row, entries int64
 	next         int64 // where the next page starts
 	page         openPage
+	// index is the offset index, once a skip has needed it.
+	index *[]pageLocation
 
 	// rep and def are the levels of the last read. Each is empty if the column has none.
 	rep, def []uint8
@@ -86,7 +88,7 @@ func (r *leafReader) enter(unit *rowGroup) error {
 	r.open(r.file, r.footer, unit.number, r.leaf)
 	r.window.Shared = unit.prefetched
 	r.unit, r.row, r.entries, r.next = unit, 0, 0, r.start()
-	r.dictionary, r.dictionaryOffset, r.lastString = nil, r.start(), nil
+	r.dictionary, r.dictionaryOffset, r.lastString, r.index = nil, r.start(), nil, nil
 	r.page = openPage{pendingBuffer: r.page.pendingBuffer}
 	return errors.Join(r.readable(), r.leaf.calendarErr)
 }
@@ -287,7 +289,7 @@ func (r *leafReader) readValues(count int, dst *table.Vector) error {
 	return dst.Flatten()
 }
 
-// skip passes over rows from the start of the chunk, opening as few pages as it can.
+// skip passes over rows, opening as few pages as it can.
 func (r *leafReader) skip(rows int64, scratch *table.Vector) error {
 	if rows == 0 {
 		return nil
@@ -307,13 +309,40 @@ func (r *leafReader) skip(rows int64, scratch *table.Vector) error {
 
 const skipRows = 1024
 
+// needsEveryPage says that each page needs the last value of the one before.
+func (r *leafReader) needsEveryPage() bool {
+	return r.page.header.encoding == encDeltaStrings && r.footer.writer.carriesPrefixes()
+}
+
+// leavePage passes over the rest of the open page, unless a row starts there.
+func (r *leafReader) leavePage(target int64) (left bool, err error) {
+	p := &r.page
+	rows := p.left()
+	if r.leaf.rep > 0 && rows > 0 {
+		ahead := p.reps
+		rows, err = ahead.count(rows-len(p.pending), 0)
+		rows += countLevel(p.pending, 0)
+	}
+	if left = err == nil && r.row+int64(rows) <= target && !r.needsEveryPage(); left {
+		r.row += int64(rows)
+	}
+	return left, err
+}
+
 // skipPages opens the page in which a row starts, or else one before it.
 func (r *leafReader) skipPages(target int64) error {
-	pages, err := r.pageLocations()
-	if err != nil {
+	if left, err := r.leavePage(target); !left {
 		return err
 	}
-	if at := sort.Search(len(pages), func(i int) bool { return pages[i].firstRow > target }) - 1; at > 0 {
+	if r.index == nil {
+		pages, err := r.pageLocations()
+		if err != nil {
+			return err
+		}
+		r.index = &pages
+	}
+	pages := *r.index
+	if at := sort.Search(len(pages), func(i int) bool { return pages[i].firstRow > target }) - 1; at > 0 && pages[at].offset > r.next {
 		r.next, r.row, r.entries = pages[at].offset, pages[at].firstRow, -1
 	}
 	for {
@@ -324,8 +353,8 @@ func (r *leafReader) skipPages(target int64) error {
 		if !found {
 			return r.errEnded()
 		}
-		if r.page.header.encoding == encDeltaStrings && r.footer.writer.carriesPrefixes() {
-			return r.openBody() // each page needs the last value of the one before
+		if r.needsEveryPage() {
+			return r.openBody()
 		}
 		rows := r.page.header.values
 		if r.leaf.rep > 0 {

@@ -1,6 +1,7 @@
 package textfile
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -58,7 +59,7 @@ func (b *batches) Next() (table.Job, error) {
 func (b *batches) decode(c *chunk, from, to int, batch *table.Batch) error {
 	decode, ok := batch.Scratch.(func([]byte, []*table.Vector) error)
 	if !ok {
-		decode = b.syntax.newDecoder(b.request.Fields, &b.columns)
+		decode = b.newDecoder(b.request.Fields)
 		batch.Scratch = decode
 	}
 	batch.Prepare(&table.Field{Children: b.request.Fields})
@@ -79,6 +80,18 @@ func (b *batches) decode(c *chunk, from, to int, batch *table.Batch) error {
 		}
 	}
 	return nil
+}
+
+// newDecoder allows the field for whole rows to come after others.
+func (f *file) newDecoder(fields []*table.Field) func([]byte, []*table.Vector) error {
+	last := len(fields) - 1
+	if last < 1 || fields[last] != wholeRow {
+		return f.syntax.newDecoder(fields, &f.columns)
+	}
+	some, whole := f.newDecoder(fields[:last]), f.newDecoder(fields[last:])
+	return func(row []byte, vectors []*table.Vector) error {
+		return cmp.Or(some(row, vectors[:last]), whole(row, vectors[last:]))
+	}
 }
 
 func checkText(data []byte) error {

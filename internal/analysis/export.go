@@ -145,6 +145,8 @@ type Cell struct {
 type Page struct {
 	First int64
 	Rows  [][]Cell
+	// Numbers has each row's number in the file.
+	Numbers []int64
 }
 
 // Pages spells the rows of a request, and emits them a few hundred at a time.
@@ -158,6 +160,9 @@ func Pages(ctx context.Context, file table.File, request table.Request, binary t
 				page := Page{First: batch.First + int64(done), Rows: make([][]Cell, min(pageRows, batch.Len-done))}
 				cells := c.next(len(page.Rows))
 				for row := range page.Rows {
+					if page.Numbers = append(page.Numbers, page.First+int64(row)); batch.Numbers != nil {
+						page.Numbers[row] = batch.Numbers[done+row]
+					}
 					page.Rows[row] = make([]Cell, len(cells))
 					for i := range cells {
 						page.Rows[row][i] = Cell{string(cells[i].At(row)), table.IsNull(cells[i].Refs[row])}

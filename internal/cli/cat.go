@@ -11,6 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"strata/internal/analysis"
+	"strata/internal/predicate"
+	"strata/internal/source"
 	"strata/internal/table"
 	"strata/internal/text"
 	"strata/layout"
@@ -21,6 +23,7 @@ import (
 func (a *app) catCommand() *cobra.Command {
 	var columns []string
 	var skipCorrupt bool
+	var where string
 	cmd := &cobra.Command{
 		Use:   "cat FILE",
 		Short: "Print rows",
@@ -29,10 +32,12 @@ Checksums are verified. At damage, it stops after the last sound row and names t
 --skip-corrupt prints every row that is whole, says on standard error which were lost, and exits 1.`,
 		Example: `  strata cat orders.parquet --limit 20
   strata cat orders.parquet --columns order_id,customer.name --tail 5
+  strata cat orders.parquet --where "price > 250 AND city = 'Oslo'"
   strata cat orders.parquet --format csv > orders.csv`,
 		Args: takesFile(0),
 	}
 	cmd.Flags().StringArrayVar(&columns, "columns", nil, "print only these `columns`, separated by commas; a.b reaches into a struct")
+	cmd.Flags().StringVar(&where, "where", "", whereUsage+"; --skip, --limit and --tail then count matches")
 	cmd.Flags().BoolVar(&skipCorrupt, "skip-corrupt", false, "leave out damaged rows and go on")
 	skip := countFlag(cmd, "skip", "start at this row, counted from 0")
 	limit := countFlag(cmd, "limit", "print at most this many rows")
@@ -49,12 +54,19 @@ Checksums are verified. At damage, it stops after the last sound row and names t
 			return usagef("--json and --format %s ask for different things", format)
 		}
 		asTable := format.String() == "table" || a.out.terminal && !a.json && !cmd.Flags().Changed("format")
-		request, err := rowRequest(cmd.Context(), file, columns, skip.n, limit.n, tail.n, asTable || format.String() != "jsonl")
+		p, err := parseWhere(cmd.Context(), file, where)
+		if err != nil {
+			return err
+		}
+		request, err := rowRequest(cmd.Context(), file, p, columns, skip.n, limit.n, tail.n, asTable || format.String() != "jsonl")
 		if err != nil {
 			return err
 		}
 		sayCaveats(request.Fields)
 		write := func(file table.File) error {
+			if p != nil {
+				file = analysis.Where(cmd.Context(), file, p)
+			}
 			if asTable {
 				return a.printTable(cmd.Context(), file, request, table.BinaryStyle(binary.index))
 			}
@@ -98,10 +110,15 @@ func sayCaveats(fields []*table.Field) {
 	}
 }
 
-func rowRequest(ctx context.Context, file table.File, columns []string, skip, limit, tail int64, hasHeadings bool) (table.Request, error) {
+func rowRequest(ctx context.Context, file table.File, p *predicate.Predicate, columns []string, skip, limit, tail int64, hasHeadings bool) (table.Request, error) {
 	request := table.Request{First: max(skip, 0), Count: limit}
 	if tail >= 0 && skip >= 0 {
 		return request, usageError{errors.New("--skip and --tail both say where to start; give one")}
+	} else if tail >= 0 && p != nil {
+		matches, err := analysis.Where(ctx, file, p).Count(ctx)
+		if request.First = max(matches-tail, 0); source.Transient(err) {
+			return request, err
+		}
 	} else if tail >= 0 {
 		summary, err := analysis.Counted(ctx, file)
 		if summary == nil {
@@ -113,7 +130,7 @@ func rowRequest(ctx context.Context, file table.File, columns []string, skip, li
 	// Headings come before the rows, so any key that appears late must be found first.
 	if growing, grows := file.(table.Growing); grows && hasHeadings && columns == nil {
 		through := request.First + limit
-		if limit < 0 {
+		if limit < 0 || p != nil {
 			through = -1
 		}
 		if _, err := growing.SchemaThrough(ctx, through); err != nil {
@@ -121,14 +138,18 @@ func rowRequest(ctx context.Context, file table.File, columns []string, skip, li
 		}
 	}
 	var err error
-	request.Fields, err = analysis.WithColumns(ctx, file, func(schema *table.Field) ([]*table.Field, error) {
+	request.Fields, err = selectColumns(ctx, file, columns)
+	return request, err
+}
+
+func selectColumns(ctx context.Context, file table.File, columns []string) ([]*table.Field, error) {
+	return analysis.WithColumns(ctx, file, func(schema *table.Field) ([]*table.Field, error) {
 		fields, err := schema.Select(columns)
 		if err != nil {
 			return nil, usageError{err}
 		}
 		return fields, nil
 	})
-	return request, err
 }
 
 // printTable sizes the columns by the rows so far, and repeats the headings if they have to grow.
@@ -154,7 +175,7 @@ func (a *app) printTable(ctx context.Context, file table.File, request table.Req
 	err := analysis.Pages(ctx, file, request, binary, func(page analysis.Page) (err error) {
 		rows := make([][]views.Line, len(page.Rows))
 		for i, cells := range page.Rows {
-			rows[i] = append(rows[i], views.Ink(t.Faint, text.Number(page.First+int64(i))))
+			rows[i] = append(rows[i], views.Ink(t.Faint, text.Number(page.Numbers[i])))
 			for _, cell := range cells {
 				rows[i] = append(rows[i], views.Cell(t, cell))
 			}

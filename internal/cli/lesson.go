@@ -117,9 +117,9 @@ func (a *app) printScene(ctx context.Context, step *learn.Step) error {
 	case step.Tab == "record":
 		return a.printRecord(ctx, file, max(step.Row, 0))
 	case step.Tab == "data":
-		request, err := rowRequest(ctx, file, nil, step.Row, shownRows, -1, true)
+		request, err := rowRequest(ctx, file, nil, nil, step.Row, shownRows, -1, true)
 		if step.Column != "" && err == nil {
-			request, err = rowRequest(ctx, file, []string{request.Fields[0].Name, step.Column}, step.Row, shownRows, -1, true)
+			request, err = rowRequest(ctx, file, nil, []string{request.Fields[0].Name, step.Column}, step.Row, shownRows, -1, true)
 		}
 		if err != nil {
 			return err

@@ -16,10 +16,13 @@ import (
 	"strata/decoders"
 	"strata/internal/analysis"
 	"strata/internal/learn"
+	"strata/internal/predicate"
 	"strata/internal/source"
 	"strata/internal/table"
 	"strata/internal/text"
 	"strata/layout"
+	"strata/theme"
+	"strata/views"
 )
 
 // Exit statuses.
@@ -82,7 +85,7 @@ func Main(args []string) int {
 	flags.StringVar(&a.options.Text.Header, "header", "", "whether the first row of delimited text holds names: `yes|no`")
 	flags.StringVar(&a.options.Text.Encoding, "encoding", "", "the `charset` of text that is not UTF-8 and has no byte order mark, such as windows-1252")
 	root.AddCommand(a.metaCommand(), a.schemaCommand(), a.treeCommand(), a.hexCommand(), a.catCommand(), a.locateCommand(), a.statsCommand(),
-		a.checkCommand(), a.encodeCommand(), a.learnCommand())
+		a.checkCommand(), a.planCommand(), a.encodeCommand(), a.learnCommand())
 	if cmd, _, _ := root.Find(args); cmd.Name() == "encode" {
 		args = markNegatives(args)
 	}
@@ -97,6 +100,9 @@ func Main(args []string) int {
 	}
 	if err != nil && !errors.Is(err, errReported) {
 		say("%v", err)
+		for _, line := range views.Mistake(&theme.Theme{}, err) {
+			fmt.Fprintln(os.Stderr, " ", line)
+		}
 	}
 	if a.io && a.source != nil {
 		bytes, reads := a.source.Usage()
@@ -180,7 +186,8 @@ func (a *app) withDamagedFile(run fileCommand) func(*cobra.Command, []string) er
 
 func isCallers(err error) bool {
 	return source.Transient(err) || decoders.IsMisuse(err) || errors.As(err, new(usageError)) ||
-		errors.As(err, new(analysis.OutOfRange)) || errors.As(err, new(*layout.NoSuchNode)) || errors.As(err, new(*table.UnknownColumn))
+		errors.As(err, new(analysis.OutOfRange)) || errors.As(err, new(*layout.NoSuchNode)) || errors.As(err, new(*table.UnknownColumn)) ||
+		errors.As(err, new(*predicate.Error))
 }
 
 // openSource opens a path or a built-in sample, which may bring a schema for the options.

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"strata/internal/analysis"
+	"strata/internal/table"
 	"strata/internal/text"
 )
 
@@ -49,7 +49,7 @@ type Step struct {
 type Compared struct {
 	Path, Format string
 	Size, Read   int64
-	Touched      []analysis.Stretch
+	Touched      []table.Stretch
 }
 
 // Scripts lists the built-in tours, in the order to take them.

@@ -1,11 +1,16 @@
 package table
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
+
+	"strata/layout"
 )
 
 // Slice is the rows of one batch, within a unit of the format's own type.
@@ -16,15 +21,15 @@ type Slice[U any] struct {
 	Rows           int
 }
 
-// ColumnReader decodes one column of a slice. It is given slices in order, one at a time.
+// ColumnReader decodes one column of a slice. It is given slices in order, one at a time, perhaps with gaps.
 type ColumnReader[U any] func(Slice[U], *Vector) error
 
 // Units is how a columnar format divides its rows.
 type Units[U any] struct {
 	// Rows has the row count of each unit.
 	Rows []int64
-	// Open prepares a unit for reading count rows, and estimates a decoded row's size in bytes.
-	Open func(unit int, count int64) (opened U, rowBytes int64, err error)
+	// Open prepares a unit for reading, and estimates a decoded row's size in bytes.
+	Open func(unit int) (opened U, rowBytes int64, err error)
 }
 
 // A batch is large enough that workers seldom meet at a column, and small enough to stay in cache.
@@ -36,7 +41,10 @@ const batchRows, batchBytes = 8192, 4 << 20
 // a column as soon as job k-1 is done with it. Nothing is decoded twice, and a single huge unit
 // keeps every worker busy.
 func Columnar[U any](request Request, units Units[U], readers []ColumnReader[U]) Batches {
-	c := &columnar[U]{units: units, unit: -1, skip: request.First, left: request.Count, columns: make([]column[U], len(readers))}
+	c := &columnar[U]{units: units, spans: slices.Clone(request.Spans), leading: request.Leading, columns: make([]column[U], len(readers))}
+	if request.Spans == nil {
+		c.spans = []layout.Rows{{First: request.First, Count: int64(min(uint64(request.Count), uint64(math.MaxInt64-request.First)))}}
+	}
 	for i := range c.columns {
 		c.columns[i].read = readers[i]
 		c.columns[i].changed.L = &c.columns[i].mu
@@ -47,13 +55,15 @@ func Columnar[U any](request Request, units Units[U], readers []ColumnReader[U])
 type columnar[U any] struct {
 	units   Units[U]
 	columns []column[U]
+	leading int
 
-	unit       int
-	next       Slice[U]
-	unitRows   int64
-	batchRows  int64
-	skip, left int64
-	jobs       int
+	// spans are the rows that are still to be handed out.
+	spans []layout.Rows
+	unit  int
+	next  Slice[U]
+	// batchRows is 0 until the unit has been opened.
+	batchRows int64
+	jobs      int
 }
 
 type column[U any] struct {
@@ -65,68 +75,67 @@ type column[U any] struct {
 }
 
 func (c *columnar[U]) Next() (Job, error) {
-	for c.left != 0 && c.next.Row == c.unitRows {
-		if c.unit+1 == len(c.units.Rows) {
-			return nil, nil
-		}
-		if err := c.openNextUnit(); err != nil {
-			return nil, err
-		}
-	}
-	if c.left == 0 {
+	if len(c.spans) == 0 || c.spans[0].Count == 0 {
 		return nil, nil
 	}
-	slice, turn := c.next, c.jobs
-	slice.Rows = int(min(c.wanted(), c.batchRows))
-	c.next.Row += int64(slice.Rows)
-	c.jobs++
-	if c.left > 0 {
-		c.left -= int64(slice.Rows)
+	span := &c.spans[0]
+	for ; c.unit < len(c.units.Rows) && c.next.UnitFirst+c.units.Rows[c.unit] <= span.First; c.unit++ {
+		c.next.UnitFirst, c.batchRows = c.next.UnitFirst+c.units.Rows[c.unit], 0
 	}
-	alone := turn == 0 && c.left == 0
+	if c.unit == len(c.units.Rows) {
+		return nil, nil
+	}
+	if c.batchRows == 0 {
+		unit, rowBytes, err := c.units.Open(c.unit)
+		if err != nil {
+			return nil, err
+		}
+		c.next.Unit, c.batchRows = unit, min(max(batchBytes/max(rowBytes, 1), 1), batchRows)
+	}
+	slice, turn := c.next, c.jobs
+	slice.Row = span.First - slice.UnitFirst
+	rows := min(span.Count, c.units.Rows[c.unit]-slice.Row, c.batchRows)
+	slice.Rows, c.jobs = int(rows), turn+1
+	if span.First, span.Count = span.First+rows, span.Count-rows; span.Count == 0 {
+		c.spans = c.spans[1:]
+	}
+	alone := turn == 0 && len(c.spans) == 0
 	return func(batch *Batch) error { return c.run(slice, turn, alone, batch) }, nil
 }
 
-func (c *columnar[U]) wanted() int64 {
-	if rest := c.unitRows - c.next.Row; c.left < 0 || rest < c.left {
-		return rest
-	}
-	return c.left
-}
-
-func (c *columnar[U]) openNextUnit() error {
-	c.unit++
-	c.next.UnitFirst += c.unitRows
-	c.unitRows = c.units.Rows[c.unit]
-	c.next.Row = min(c.skip, c.unitRows)
-	if c.skip -= c.next.Row; c.next.Row == c.unitRows {
-		return nil
-	}
-	unit, rowBytes, err := c.units.Open(c.unit, c.wanted())
-	c.next.Unit, c.batchRows = unit, min(max(batchBytes/max(rowBytes, 1), 1), batchRows)
-	return err
-}
-
-// run decodes a slice. A job that is alone has no wave to ride, so it spreads its columns instead.
 func (c *columnar[U]) run(slice Slice[U], turn int, alone bool, batch *Batch) error {
 	batch.First, batch.Len = slice.UnitFirst+slice.Row, slice.Rows
 	if len(c.columns) > 0 {
 		batch.Child(len(c.columns) - 1)
 	}
-	errs := make([]error, len(c.columns))
+	err := decodeColumns(c.columns[:c.leading], slice, turn, alone, batch.Children)
+	if c.leading > 0 {
+		var from, to int
+		if err == nil {
+			err = Guard(func() error { from, to = batch.Narrow(); return nil })
+		}
+		// Even with no rows to decode, the job has to take its turn at each column.
+		slice.Row, slice.Rows = slice.Row+int64(from), to-from
+	}
+	return cmp.Or(err, decodeColumns(c.columns[c.leading:], slice, turn, alone, batch.Children[c.leading:]))
+}
+
+// decodeColumns decodes a slice. A job that is alone has no wave to ride, so it spreads its columns instead.
+func decodeColumns[U any](columns []column[U], slice Slice[U], turn int, alone bool, into []*Vector) error {
+	errs := make([]error, len(columns))
 	var taken atomic.Int64
 	work := func() {
-		for i := taken.Add(1) - 1; i < int64(len(c.columns)); i = taken.Add(1) - 1 {
-			errs[i] = c.columns[i].take(slice, turn, batch.Children[i])
+		for i := taken.Add(1) - 1; i < int64(len(columns)); i = taken.Add(1) - 1 {
+			errs[i] = columns[i].take(slice, turn, into[i])
 		}
 	}
 	var helpers sync.WaitGroup
-	for i := 1; alone && i < min(runtime.GOMAXPROCS(0), len(c.columns)); i++ {
+	for i := 1; alone && i < min(runtime.GOMAXPROCS(0), len(columns)); i++ {
 		helpers.Go(work)
 	}
 	work()
 	helpers.Wait()
-	return earliest(errs, batch.First)
+	return earliest(errs, slice.UnitFirst+slice.Row)
 }
 
 func (c *column[U]) take(slice Slice[U], turn int, into *Vector) error {
@@ -135,7 +144,7 @@ func (c *column[U]) take(slice Slice[U], turn int, into *Vector) error {
 	for c.turn != turn {
 		c.changed.Wait()
 	}
-	if c.err == nil {
+	if c.err == nil && slice.Rows > 0 {
 		c.err = Guard(func() error { return c.read(slice, into) })
 	}
 	c.turn++

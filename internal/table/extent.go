@@ -30,12 +30,18 @@ type Extent struct {
 	Encodings []string
 	// FellBack says that the writer gave up on a dictionary here.
 	FellBack bool
+	// AllInDictionary says that every value is known to be an entry of the dictionary.
+	AllInDictionary bool
 	// Values counts nulls too. Either is -1 if unknown.
 	Values, Nulls int64
 	// Bounds has the least and the greatest value, or is nil.
 	Bounds *Vector
 	// Doubt, if not empty, says why the bounds cannot be relied on.
 	Doubt string
+	// NullsDoubt says the same of Nulls.
+	NullsDoubt string
+	// NoNaN says that there is known to be none. Bounds leave NaN out.
+	NoNaN bool
 	// Node finds the stretch in the physical tree.
 	Node func() (*layout.Node, error)
 }
@@ -50,11 +56,7 @@ type Value struct {
 func (f *Field) Compare(a, b Value) int {
 	switch {
 	case f.Kind == Float:
-		x, y := a.Floats[a.At], b.Floats[b.At]
-		if math.IsNaN(x) || math.IsNaN(y) {
-			return -cmp.Compare(x, y)
-		}
-		return cmp.Compare(x, y)
+		return CompareFloats(a.Floats[a.At], b.Floats[b.At])
 	case f.Kind == Decimal && !f.OwnScale && len(a.Ints)+len(b.Ints) == 0 && len(a.Bytes.At(a.At)) == len(b.Bytes.At(b.At)) && len(a.Bytes.At(a.At)) > 0:
 		x, y := a.Bytes.At(a.At), b.Bytes.At(b.At)
 		if x[0] != y[0] {
@@ -62,7 +64,7 @@ func (f *Field) Compare(a, b Value) int {
 		}
 		return bytes.Compare(x, y)
 	case f.Kind == Decimal && (f.OwnScale || len(a.Ints) == 0 || len(b.Ints) == 0):
-		return f.exact(a).Cmp(f.exact(b))
+		return f.Exact(a).Cmp(f.Exact(b))
 	case f.Kind == Uint:
 		return cmp.Compare(uint64(a.Ints[a.At]), uint64(b.Ints[b.At]))
 	case len(a.Ints) == 0:
@@ -73,6 +75,14 @@ func (f *Field) Compare(a, b Value) int {
 	return cmp.Compare(a.Ints[a.At], b.Ints[b.At])
 }
 
+// CompareFloats puts NaN after every number, and makes it equal to itself.
+func CompareFloats(x, y float64) int {
+	if math.IsNaN(x) || math.IsNaN(y) {
+		return -cmp.Compare(x, y)
+	}
+	return cmp.Compare(x, y)
+}
+
 func (f *Field) scaleOf(v Value) int {
 	if f.OwnScale {
 		return int(v.Scales[v.At])
@@ -80,7 +90,8 @@ func (f *Field) scaleOf(v Value) int {
 	return f.Scale
 }
 
-func (f *Field) exact(v Value) *big.Rat {
+// Exact is the number that a value of a Decimal field stands for.
+func (f *Field) Exact(v Value) *big.Rat {
 	number := new(big.Rat)
 	if len(v.Ints) > 0 {
 		number.SetInt64(v.Ints[v.At])
@@ -111,7 +122,7 @@ func (f *Field) Measure(v Value) float64 {
 		small, _ := SmallInt(v.Bytes.At(v.At))
 		return float64(small) / math.Pow10(f.scaleOf(v))
 	case f.Kind == Decimal:
-		x, _ := f.exact(v).Float64()
+		x, _ := f.Exact(v).Float64()
 		return x
 	case f.Kind == Uint:
 		return float64(uint64(v.Ints[v.At]))

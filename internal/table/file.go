@@ -38,7 +38,7 @@ type Uncounted interface {
 type Growing interface {
 	// SchemaThrough returns a schema with all the columns of the first so many rows, or of all for -1.
 	SchemaThrough(ctx context.Context, rows int64) (*Field, error)
-	// WholeRow is a field to request alone, for each row as a JSON object of just its own keys.
+	// WholeRow is a field to request last, for each row as a JSON object of just its own keys.
 	// It is nil if all rows have the same.
 	WholeRow() *Field
 }
@@ -112,6 +112,10 @@ type Request struct {
 	Fields []*Field
 	// First is the first row. Count is the most rows to read; -1 for all.
 	First, Count int64
+	// A Skipper reads Spans instead, unless they are nil. They are in order, and apart.
+	Spans []layout.Rows
+	// Leading counts the fields that a Skipper decodes before it calls a batch's Narrow.
+	Leading int
 }
 
 // Batch is consecutive rows, with a vector for each requested field. Its memory is reused.
@@ -119,6 +123,10 @@ type Batch struct {
 	First int64
 	// Vector's children are the columns, and its Len counts the rows.
 	Vector
+	// Narrow picks the rows for which the fields after the leading ones are needed. Their vectors then hold just those.
+	Narrow func() (from, to int)
+	// Numbers has each row's number in the file, if some were left out.
+	Numbers []int64
 	// Scratch is for the format to keep its buffers in, from one job of a worker to the next.
 	Scratch any
 }

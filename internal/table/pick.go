@@ -1,0 +1,49 @@
+package table
+
+import (
+	"bytes"
+
+	"strata/decoders/encodings"
+)
+
+// Pick makes v the slots of another vector for which keep is 1. It shares that one's strings.
+func (v *Vector) Pick(field *Field, from *Vector, keep []byte) {
+	v.Len, v.Present = bytes.Count(keep, []byte{1}), pick(v.Present, from.Present, keep)
+	if len(from.Present) > 0 {
+		keep = pick(nil, keep, from.Present)
+	}
+	v.Ints, v.Floats, v.Nanos, v.Scales = pick(v.Ints, from.Ints, keep), pick(v.Floats, from.Floats, keep), pick(v.Nanos, from.Nanos, keep), pick(v.Scales, from.Scales, keep)
+	v.Dictionary, v.Indices = from.Dictionary, pick(v.Indices, from.Indices, keep)
+	v.Bytes = encodings.Strings{Data: from.Bytes.Data, Refs: pick(v.Bytes.Refs, from.Bytes.Refs, keep)}
+	below := keep
+	if field.Kind == List || field.Kind == Map {
+		var items []byte
+		below = nil
+		for i, length := range from.Ints {
+			below, items = encodings.Extend(below, int(length))
+			encodings.Fill(items, keep[i])
+		}
+	}
+	for i, child := range field.Children {
+		if field.Kind == Union {
+			below = nil
+			for slot, tag := range from.Ints {
+				if tag == int64(i) {
+					below = append(below, keep[slot])
+				}
+			}
+		}
+		v.Child(i).Pick(child, from.Children[i], below)
+	}
+}
+
+// pick has no branch in its loop, since matches come at random.
+func pick[T any](dst, values []T, keep []byte) []T {
+	dst, _ = encodings.Extend(dst[:0], len(values))
+	count := 0
+	for i, value := range values {
+		dst[count] = value
+		count += int(keep[i])
+	}
+	return dst[:count]
+}
