@@ -15,7 +15,6 @@ import (
 	"testing"
 
 	"strata/decoders"
-	"strata/decoders/blocks"
 	"strata/internal/analysis"
 	"strata/internal/source"
 	"strata/internal/table"
@@ -258,7 +257,11 @@ func TestDamageNeverPanics(t *testing.T) {
 
 func TestSplitsHoldEveryRowOnce(t *testing.T) {
 	eachSample(t, func(t *testing.T, s sample) {
-		file, hasBlocks := must(s.open(s.bytes())).(*blocks.File)
+		file, hasBlocks := must(s.open(s.bytes())).(interface {
+			table.File
+			table.Uncounted
+			SetSplitSize(int64)
+		})
 		if !hasBlocks || s.Rows == 0 {
 			return
 		}

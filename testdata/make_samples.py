@@ -83,6 +83,48 @@ def write_avro(table: pa.Table) -> None:
         fastavro.writer(out, avro_schema(), table.to_pylist(), codec="deflate", sync_marker=bytes(range(0xA0, 0xB0)))
 
 
+def write_skipping() -> None:
+    """Columns that tempt a reader to skip wrongly: sorted, null-heavy, NaN and not ASCII, with every kind of index."""
+    rng, rows = random.Random(11), range(3000)
+    words = sorted(f"{city}{letter}" for city in CITIES for letter in "aéñ東😀")
+    start = datetime.datetime(2023, 12, 31, 23)
+    table = pa.table({
+        "rising": [3 * row - 4000 for row in rows],
+        "sparse": pa.array([row // 7 if row // 250 % 3 == 1 and rng.random() < 0.3 else None for row in rows], pa.int32()),
+        "real": [float("nan") if row % 701 == 0 or 1200 <= row < 1300 else (row - 1500) / 8 for row in rows],
+        "single": pa.array([-0.0 if row == 900 else None if row % 9 == 0 else (row - 900) / 10 for row in rows], pa.float32()),
+        "word": [words[row * len(words) // len(rows)] if row % 13 else None for row in rows],
+        "scattered": [rng.choice(words[row // 1000::3]) for row in rows],
+        "money": pa.array([decimal.Decimal(rng.randrange(row - 1600, row - 1400)) / 100 for row in rows], pa.decimal128(12, 2)),
+        "moment": pa.array([start + datetime.timedelta(microseconds=row * 2_500_001) for row in rows], pa.timestamp("us")),
+        "inner": [None if row // 400 % 4 == 2 else {"n": row if row % 5 else None} for row in rows],
+        "tags": [[rng.randrange(9) for _ in range(row % 4)] if row % 11 else None for row in rows],
+    })
+    filtered = ["rising", "real", "single", "word", "money", "moment"]
+    pq.write_table(table.append_column("unsigned", pa.array([2**63 - 1500 + row for row in rows], pa.uint64())),
+                   HERE / "parquet" / "skipping.parquet", compression="zstd", row_group_size=1000, max_rows_per_page=100, write_batch_size=50,
+                   write_page_index=True, use_dictionary=["word", "scattered", "sparse"],
+                   bloom_filter_options={name: {"ndv": 1000, "fpp": 0.05} for name in [*filtered, "unsigned"]})
+    pyarrow.orc.write_table(table, HERE / "orc" / "skipping.orc", compression="zlib", batch_size=1000, stripe_size=1024, row_index_stride=200,
+                            dictionary_key_size_threshold=0.5, bloom_filter_columns=[1 + table.column_names.index(name) for name in filtered])
+
+
+def write_wasteful() -> None:
+    """Files that call for advice, and two whose schemas differ in every way."""
+    ids = pa.table({"id": range(10**9, 10**9 + 6000), "kind": [row % 3 for row in range(6000)]})
+    pq.write_table(ids, HERE / "parquet" / "wasteful-dictionary.parquet", row_group_size=2000, write_statistics=["kind"])
+    pq.write_table(ids.slice(0, 400), HERE / "parquet" / "wasteful-groups.parquet", row_group_size=5)
+
+    def numbered(*columns: tuple[int, str, pa.DataType]) -> pa.Table:
+        fields = [pa.field(name, of, nullable=name != "id", metadata={"PARQUET:field_id": str(number)}) for number, name, of in columns]
+        return pa.table([pa.array([1, 2]).cast(field.type) for field in fields], schema=pa.schema(fields))
+
+    pq.write_table(numbered((1, "n", pa.int32()), (2, "city", pa.string()), (3, "old", pa.string()), (4, "x", pa.float64())),
+                   HERE / "parquet" / "schema-before.parquet")
+    pq.write_table(numbered((4, "x", pa.float64()), (1, "n", pa.int64()), (2, "town", pa.string()), (5, "old", pa.int32()), (6, "id", pa.int32())),
+                   HERE / "parquet" / "schema-after.parquet")
+
+
 def write_acid() -> None:
     """The columns of a Hive transactional table: five inserts, an update and two deletes."""
     operations = [0, 0, 0, 0, 0, 1, 2, 2]
@@ -97,4 +139,6 @@ if __name__ == "__main__":
     write_parquet(orders())
     write_orc(orders())
     write_avro(orders().slice(0, 5000))
+    write_skipping()
+    write_wasteful()
     write_acid()

@@ -3,7 +3,6 @@ package ui
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"sync/atomic"
 
 	tea "charm.land/bubbletea/v2"
@@ -93,15 +92,11 @@ func (c *checkTab) move(by int) tea.Cmd {
 
 func (c *checkTab) search() search {
 	return search{"a finding", false, func(query string, step int) tea.Cmd {
-		matches, findings := analysis.Matcher(query), c.findings()
-		for distance := 1; distance <= len(findings); distance++ {
-			at := (c.list.cursor + len(findings) + distance*cmp.Or(step, 1)) % len(findings)
-			if f := &findings[at]; matches([]byte(string(f.Code) + " " + f.Column + " " + f.Message)) {
-				return c.move(at - c.list.cursor)
-			}
-		}
-		c.say(fmt.Sprintf("no finding has %q", query))
-		return nil
+		findings := c.findings()
+		c.findLine(&c.list, len(findings), query, step, func(at int) string {
+			return string(findings[at].Code) + " " + findings[at].Column + " " + findings[at].Message
+		})
+		return c.move(0)
 	}}
 }
 

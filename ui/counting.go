@@ -2,6 +2,7 @@ package ui
 
 import (
 	"context"
+	"fmt"
 	"sync/atomic"
 
 	tea "charm.land/bubbletea/v2"
@@ -9,6 +10,7 @@ import (
 	"strata/internal/analysis"
 	"strata/internal/table"
 	"strata/internal/text"
+	"strata/theme"
 )
 
 // rowCounter counts the rows of a file that does not store their number, while it is being looked at.
@@ -100,14 +102,18 @@ func (s *fileScreen) numberedRows() int {
 
 // rowFile is what the grid's rows are numbered within.
 func (d *dataTab) rowFile() table.File {
-	if d.split != nil {
+	if d.filter != nil {
+		return d.filter.Filtered
+	} else if d.split != nil {
 		return d.split.File
 	}
 	return d.File
 }
 
 func (d *dataTab) rowCount() int {
-	if d.split != nil {
+	if d.filter != nil {
+		return int(d.filter.matches)
+	} else if d.split != nil {
 		return int(d.split.Rows)
 	}
 	return d.numberedRows()
@@ -118,13 +124,18 @@ func (d *dataTab) rowLabel(row int) string {
 	if d.split != nil {
 		return "+" + text.Number(row)
 	}
-	return text.Number(row)
+	if number, known := d.rowNumber(row); known {
+		return text.Number(number)
+	}
+	return theme.Ellipsis
 }
 
 // rowPlace says where the cursor is among the rows.
 func (d *dataTab) rowPlace() string {
 	place := "row " + d.rowLabel(d.rows.cursor)
 	switch {
+	case d.filter != nil:
+		return fmt.Sprintf("%s, match %s of %s where %s", place, text.Number(d.rows.cursor+1), text.Number(d.filter.matches), text.Brief(d.filter.Predicate.Text, d.width/3))
 	case d.split != nil:
 		return place + " from byte " + text.Number(d.split.Start)
 	case d.counting():
@@ -166,6 +177,7 @@ func (d *dataTab) openByte(offset int64) tea.Cmd {
 		if length := split.End - split.Start; offset < split.End-1 {
 			row = min(row, int(float64(max(offset-split.Start, 0))/float64(length)*float64(split.Rows)))
 		}
+		d.setFilter(nil)
 		d.enter(split)
 		d.rows = list{max(row, 0), row - d.gridRows()/2}
 		d.settle()
@@ -176,7 +188,7 @@ func (d *dataTab) openByte(offset int64) tea.Cmd {
 // moveBeyond handles a move that leaves the rows in hand, in a file that has more.
 func (d *dataTab) moveBeyond(down int) (cmd tea.Cmd, handled bool) {
 	switch row := d.rows.cursor + down; {
-	case !d.partlyCounted():
+	case !d.partlyCounted() || d.filter != nil:
 	case down == toTheEnd:
 		return d.openByte(d.Source.Size()), true
 	case d.split == nil:

@@ -13,7 +13,7 @@ import (
 
 // slowCount is a file whose count does not finish until it is let go.
 type slowCount struct {
-	*blocks.File
+	blockFile
 	held *bool
 }
 
@@ -21,7 +21,7 @@ func (s slowCount) Count(ctx context.Context, report func(rows, bytes int64)) (*
 	if *s.held {
 		return nil, nil
 	}
-	return s.File.Count(ctx, report)
+	return s.blockFile.Count(ctx, report)
 }
 
 // driveLong opens the Avro sample's 5,000 rows six times over, in splits of 50 kB.
@@ -38,7 +38,7 @@ func driveLong(t *testing.T, held *bool, change func([]byte)) *driver {
 		t.Fatal(err)
 	}
 	return driveWith(t, path, 120, 30, func(document *Document) {
-		file := document.File.(*blocks.File)
+		file := document.File.(blockFile)
 		file.SetSplitSize(50_000)
 		document.File = slowCount{file, held}
 	})
@@ -61,4 +61,10 @@ func TestRowsBehindDamageCanBeReached(t *testing.T) {
 		data[200_000+bytes.Index(data[200_000:], marker)] ^= 1
 	})
 	d.press("3").want("before damage").press("G").want("row +", "104999")
+}
+
+type blockFile interface {
+	table.File
+	table.Uncounted
+	SetSplitSize(int64)
 }

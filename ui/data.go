@@ -23,7 +23,8 @@ type dataTab struct {
 	*fileScreen
 	rows list
 	// split is the stretch of the file that rows moves in, while its rows have no numbers yet.
-	split *table.Split
+	split  *table.Split
+	filter *filter
 	// across moves over shown. Its top is the first unpinned column in view.
 	across list
 	// shown has the pinned fields, and then the others that are not hidden.
@@ -74,6 +75,7 @@ func (d *dataTab) showAll() {
 func (d *dataTab) open(row int64, leaf int) tea.Cmd {
 	open := func() tea.Cmd {
 		d.closeRecord()
+		d.setFilter(nil)
 		d.enter(nil)
 		d.rows, d.wanted = list{int(row), int(row) - d.gridRows()/2}, leaf
 		return d.show(d)
@@ -144,7 +146,10 @@ func (d *dataTab) keys() []keyGroup {
 	for i := range actions {
 		actions[i] = actions[i].when(actions[i].Enabled() && d.ready())
 	}
-	return []keyGroup{{"Data", actions}}
+	return []keyGroup{{"Data", append(actions,
+		on("f", "show only the rows that match a predicate", d.askFilter).hinted("filter").when(d.summary != nil),
+		on("esc", "show all rows again", func() tea.Cmd { d.setFilter(nil); return d.refresh() }).alwaysHinted("all rows").when(d.filter != nil),
+	)}}
 }
 
 func (d *dataTab) togglePin() tea.Cmd {
@@ -235,7 +240,9 @@ func (d *dataTab) copies() []copyable {
 		}
 	}
 	copies := []copyable{value, whole, copyCell("p", "column name", name)}
-	if d.split != nil {
+	if d.filter != nil {
+		return append(copies, d.command("cat", "--where="+d.filter.Predicate.Text))
+	} else if d.split != nil {
 		return copies
 	}
 	return append(copies, d.command("locate", fmt.Sprint("--row=", row), "--column="+name))

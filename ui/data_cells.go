@@ -22,8 +22,9 @@ type blockKey struct{ field, number int }
 
 // block is a field's cells. If it is short of rows, err says why.
 type block struct {
-	cells []analysis.Cell
-	err   error
+	cells   []analysis.Cell
+	numbers []int64
+	err     error
 }
 
 type cellCache struct {
@@ -80,6 +81,9 @@ func (d *dataTab) loadBlock(number int, fieldNumbers []int) tea.Cmd {
 			})
 		}
 		for i, field := range fieldNumbers {
+			if d.filter != nil && len(blocks[i].numbers) > len(d.filter.numbers[number]) {
+				d.filter.numbers[number] = blocks[i].numbers
+			}
 			d.cells.blocks[blockKey{field, number}] = blocks[i]
 			for _, cell := range blocks[i].cells {
 				d.widths[field] = max(d.widths[field], views.Cell(d.theme, cell).Width())
@@ -93,6 +97,7 @@ func (d *dataTab) loadBlock(number int, fieldNumbers []int) tea.Cmd {
 func readBlocks(ctx context.Context, file table.File, request table.Request) ([]block, error) {
 	blocks := make([]block, len(request.Fields))
 	err := analysis.Pages(ctx, file, request, table.Base64, func(page analysis.Page) error {
+		blocks[0].numbers = append(blocks[0].numbers, page.Numbers...)
 		for _, row := range page.Rows {
 			for i, cell := range row {
 				cell.Text = strings.Clone(text.Brief(cell.Text, longestCell))

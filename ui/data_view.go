@@ -16,7 +16,9 @@ type placedColumn struct{ at, x, width int }
 // gridRows leaves a line for the headings, and two about the cursor's cell.
 func (d *dataTab) gridRows() int { return max(d.tabHeight()-3, min(d.tabHeight(), 1)) }
 
-func (d *dataTab) numberWidth() int { return max(len(d.rowLabel(d.rowCount()-1)), len("row")) }
+func (d *dataTab) numberWidth() int {
+	return max(len(d.rowLabel(d.rowCount()-1)), len(text.Number(d.numberedRows()-1)), len("row"))
+}
 
 func (d *dataTab) columnWidth(at int) int {
 	number := d.shown[at]
@@ -93,6 +95,8 @@ func (d *dataTab) view() []views.Line {
 	}
 	switch {
 	case d.ready():
+	case d.filter != nil:
+		return append(lines, views.Ink(t.Muted, " no row matches "+d.filter.Predicate.Text))
 	case d.counting():
 		return lines
 	case d.counter.damage != nil:

@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -63,6 +64,7 @@ type fileScreen struct {
 	layout   *layoutTab
 	data     *dataTab
 	column   *columnsTab
+	plan     *planTab
 	check    *checkTab
 
 	query string
@@ -75,8 +77,8 @@ const headerRows = 2
 func newFileScreen(m *Model, document Document, at string) *fileScreen {
 	s := &fileScreen{Model: m, Document: document}
 	s.overview, s.layout, s.data, s.column = &overviewTab{fileScreen: s, sortBy: -1}, &layoutTab{fileScreen: s}, newDataTab(s), &columnsTab{fileScreen: s}
-	s.check = &checkTab{fileScreen: s}
-	s.tabs, s.current = []tab{s.overview, s.layout, s.data, s.column, s.check}, s.overview
+	s.plan, s.check = &planTab{fileScreen: s}, &checkTab{fileScreen: s}
+	s.tabs, s.current = []tab{s.overview, s.layout, s.data, s.column, s.plan, s.check}, s.overview
 	if document.File.Format().ID == table.UnknownID {
 		s.current, s.layout.focus = s.layout, hexPane
 	}
@@ -89,7 +91,7 @@ func newFileScreen(m *Model, document Document, at string) *fileScreen {
 func (s *fileScreen) tabHeight() int { return max(s.bodyHeight()-headerRows, 0) }
 
 func (s *fileScreen) tasks() []*task {
-	return slices.Concat([]*task{&s.summing}, s.layout.tasks(), s.data.tasks(), s.column.tasks(), s.check.tasks(), []*task{&s.mapping, &s.completing, &s.counter.task})
+	return slices.Concat([]*task{&s.summing}, s.layout.tasks(), s.data.tasks(), s.column.tasks(), s.plan.tasks(), s.check.tasks(), []*task{&s.mapping, &s.completing, &s.counter.task})
 }
 
 func (s *fileScreen) refresh() tea.Cmd {
@@ -157,7 +159,7 @@ func (s *fileScreen) reopen(given GivenSchema) tea.Cmd {
 		fresh.current = fresh.tabs[slices.Index(s.tabs, s.current)]
 		fresh.layout.pending = []views.Move{views.ToPath(s.layout.node().Path())}
 		fresh.data.rows, fresh.overview.list, fresh.column.number = s.data.rows, s.overview.list, s.column.number
-		if given == s.given {
+		if fresh.plan.typed = s.plan.typed; given == s.given {
 			fresh.say("reloaded")
 		}
 		return nil
@@ -209,6 +211,18 @@ func (s *fileScreen) askQuery(search search) tea.Cmd {
 		p.changed = find
 	}
 	return s.ask(p, "")
+}
+
+// findLine moves a list's cursor to the next or previous line that holds a query.
+func (s *fileScreen) findLine(l *list, length int, query string, step int, line func(int) string) {
+	matches := analysis.Matcher(query)
+	for distance := 1; distance <= length; distance++ {
+		if at := (l.cursor + length + distance*cmp.Or(step, 1)) % length; matches([]byte(line(at))) {
+			l.cursor = at
+			return
+		}
+	}
+	s.say(fmt.Sprintf("nothing here has %q", query))
 }
 
 type columnNames []table.ColumnSummary

@@ -9,6 +9,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"strata/internal/analysis"
 	"strata/internal/learn"
 	"strata/internal/source"
 	"strata/internal/table"
@@ -91,6 +92,13 @@ func (s *fileScreen) stage(step *learn.Step) tea.Cmd {
 	switch step.Tab {
 	case "overview":
 		return nil
+	case "sizes":
+		return s.overview.measure(false)
+	case "diff":
+		return s.compareWith(step.Other, analysis.OfSchemas)
+	case "plan":
+		s.plan.typed = query{step.Where, step.Column}
+		return s.show(s.plan)
 	case "check":
 		return s.show(s.check)
 	case "columns":

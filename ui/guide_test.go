@@ -58,6 +58,8 @@ func (d *driver) wantScene(step learn.Step) {
 		shows = d.file.current == d.file.layout && d.file.layout.node().Path() == step.At
 	case step.Tab == "":
 		shows = d.file.layout.onTrail()
+	case step.Tab == "diff" || step.Tab == "sizes":
+		shows = d.file.overview.answer != nil
 	case step.Tab == "record":
 		shows = d.file.data.record.row == int(step.Row)
 	default:

@@ -24,6 +24,7 @@ type overviewTab struct {
 	reversed bool
 
 	widths views.Widths
+	answer *answer
 	// Where things were last drawn, for the mouse.
 	mapRow, headingRow int
 	drawnWidths        []int
@@ -76,23 +77,31 @@ func (o *overviewTab) offerSorts() {
 func (o *overviewTab) selected() int { return o.order[min(o.list.cursor, len(o.order)-1)] }
 
 func (o *overviewTab) keys() []keyGroup {
+	if o.answer != nil {
+		return o.answerKeys()
+	}
 	has := len(o.order) > 0
 	return []keyGroup{{"Overview", append(scrolling("column", o.tabHeight()/2, func(by int) tea.Cmd { return o.wheel(0, 0, by) }),
 		on("enter", "look at the column", func() tea.Cmd { return o.column.open(o.selected()) }).hinted("column").when(has),
 		on("s", "sort the columns; the same choice again reverses them", do(o.offerSorts)).hinted("sort").when(has),
+		on("b", "where the bytes go, with advice", func() tea.Cmd { return o.measure(false) }).hinted("bytes"),
+		on("D", "compare with another file", o.askOtherFile).hinted("diff"),
 	)}}
 }
 
 func (o *overviewTab) search() search {
 	return search{"a column by name", true, func(query string, step int) tea.Cmd {
 		if number, found := o.findColumn(query, step); found {
-			o.list.cursor = max(slices.Index(o.order, number), 0)
+			o.answer, o.list.cursor = nil, max(slices.Index(o.order, number), 0)
 		}
 		return nil
 	}}
 }
 
 func (o *overviewTab) copies() []copyable {
+	if o.answer != nil {
+		return []copyable{o.answer.command}
+	}
 	copies := []copyable{o.command("meta")}
 	if len(o.order) > 0 {
 		copies = append(copies, copyCell("p", "column name", o.columns[o.selected()].Path))
@@ -101,13 +110,18 @@ func (o *overviewTab) copies() []copyable {
 }
 
 func (o *overviewTab) wheel(_, _, lines int) tea.Cmd {
-	o.list.move(lines, len(o.order))
+	if o.answer != nil {
+		o.answer.top += lines
+	} else {
+		o.list.move(lines, len(o.order))
+	}
 	return nil
 }
 
 func (o *overviewTab) click(x, y int) tea.Cmd {
 	switch {
-	case y == o.mapRow:
+	case o.answer != nil && y > 0:
+	case y == o.mapRow || o.answer != nil:
 		return o.clickMap(x)
 	case y == o.headingRow:
 		for heading, width := range o.drawnWidths {
@@ -153,6 +167,9 @@ func (o *overviewTab) facts(width, most int) []views.Line {
 }
 
 func (o *overviewTab) view() []views.Line {
+	if o.answer != nil {
+		return o.answerView()
+	}
 	t, width, height := o.theme, o.width-2, o.tabHeight()
 	if len(o.order) != len(o.columns) {
 		o.refresh()

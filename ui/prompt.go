@@ -26,6 +26,8 @@ type prompt struct {
 	// completions are whole answers that tab steps through.
 	completions []string
 	completed   int
+	// shorten, if set, gives the part of a completion that is worth showing.
+	shorten func(string) string
 }
 
 func (m *Model) ask(p prompt, initial string) tea.Cmd {
@@ -99,6 +101,9 @@ func (m *Model) promptLine() views.Line {
 		rest = views.Ink(t.Accent, " tab")
 		for i := range min(len(p.completions), 20) {
 			name := strings.TrimSuffix(p.completions[(p.completed+i)%len(p.completions)], "/")
+			if p.shorten != nil {
+				name = p.shorten(name)
+			}
 			rest = rest.Add(t.Muted, "  "+name[strings.LastIndex(name, "/")+1:])
 		}
 	}

@@ -34,8 +34,13 @@ var scenes = []struct{ name, path, keys string }{
 	{"schema-given", "../testdata/rcfile/flat.rc", "3 S id__int,name__string,n__bigint,x__double,day__date enter t"},
 	{"text-overview", "../testdata/text/members.csv.gz", ""},
 	{"text-null", "../testdata/text/illegal_000000_0", "3 S a__tinyint,b__int enter t j l enter"},
-	{"check", "sample:flipped.parquet", "5"},
-	{"check-bytes", "sample:flipped.parquet", "5 enter"},
+	{"check", "sample:flipped.parquet", "6"},
+	{"check-bytes", "sample:flipped.parquet", "6 enter"},
+	{"plan", parquet, "5 f order_id__between__106000__and__107600 enter c price enter"},
+	{"plan-mistake", orc, "5 f points__>__8000__or__citty__=__1"},
+	{"filter", "../testdata/orders.avro", "3 f price__>__290__and__gift enter j"},
+	{"sizes", parquet, "b"},
+	{"diff", "sample:release1.avro", "D release2.avro enter r"},
 	{"help", parquet, "2 ?"},
 }
 
@@ -116,7 +121,7 @@ func TestRandomKeysNeverBreakIt(t *testing.T) {
 	}
 	// No w: it would write files.
 	keys := strings.Fields(`1 2 2 2 3 3 4 5 6 j j j j j k l l l l l h g G pgdown pgup enter enter enter esc esc tab backspace
-		d z b i . . , [ ] < > f v r p x X L H $ 0 s n N R ? yp yv yb yc yr /a+enter /1+enter :50%+enter :/+tab+enter :@7+enter`)
+		d z b i . . , [ ] < > f v r p x X L H $ 0 s n N R ? yp yv yb yc yr /a+enter /1+enter :50%+enter :/+tab+enter :@7+enter f+clear+1=1+enter f+clear+order_id>100500+enter f+clear+enter`)
 	for _, path := range samples {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			t.Parallel()

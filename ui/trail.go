@@ -55,6 +55,7 @@ func (l *layoutTab) locateCell(row int64, column string, then func()) tea.Cmd {
 		return analysis.Locate(ctx, file, row, path)
 	}, func(found *analysis.Located) tea.Cmd {
 		defer then()
+		l.data.setFilter(nil)
 		l.data.rows.cursor = int(row)
 		return l.openTrail(&trail{row: text.Number(row), name: column, Located: found})
 	})

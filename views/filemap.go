@@ -5,8 +5,10 @@ import (
 	"context"
 	"math/bits"
 	"slices"
+	"sort"
 	"strings"
 
+	"strata/internal/table"
 	"strata/layout"
 	"strata/theme"
 )
@@ -67,6 +69,23 @@ func (m *FileMap) Draw(t *theme.Theme, width int) (line Line) {
 	}
 	for _, cell := range m.Cells {
 		line = line.with(cell.draw(t).segments[0])
+	}
+	return line
+}
+
+// DrawNeeded dims the cells that hold no byte of some stretches, which are in order.
+func (m *FileMap) DrawNeeded(t *theme.Theme, needed []table.Stretch, width int) (line Line) {
+	if m == nil || len(m.Cells) != width {
+		return m.Draw(t, width)
+	}
+	for x, cell := range m.Cells {
+		from, to := scale(int64(x), m.Size, int64(width)), scale(int64(x+1), m.Size, int64(width))
+		at := sort.Search(len(needed), func(i int) bool { return needed[i].Offset+needed[i].Length > from })
+		if at < len(needed) && needed[at].Offset < max(to, from+1) {
+			line = line.Join(cell.draw(t))
+		} else {
+			line = line.Add(t.Faint, theme.Skipped)
+		}
 	}
 	return line
 }

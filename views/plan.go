@@ -45,7 +45,7 @@ type VerdictList struct {
 }
 
 // VerdictLayout sets the cells of a VerdictList's row.
-var VerdictLayout = []Column{{}, {Right: true, Drop: 1}, {Drop: 2}, {}, {Least: 24}}
+var VerdictLayout = []Column{{}, {Right: true, Drop: 2}, {Drop: 1}, {}, {Least: 16}}
 
 // NewVerdictList takes a plan and its predicate, which may be nil.
 func NewVerdictList(plan *analysis.Plan, p *predicate.Predicate) *VerdictList {
@@ -63,7 +63,7 @@ func NewVerdictList(plan *analysis.Plan, p *predicate.Predicate) *VerdictList {
 	return l
 }
 
-func barWidth(width int) int { return min(max(cmp.Or(width, 120)/3-14, 8), 40) }
+func barWidth(width int) int { return min(max(cmp.Or(width, 120)/3-18, 8), 40) }
 
 // Headings heads the cells.
 func (l *VerdictList) Headings(t *theme.Theme, width int) []Line {

@@ -35,7 +35,8 @@ var glossary string
 
 // Format describes Avro.
 var Format = table.Format{ID: "avro", Name: "Avro", Unit: "block", StoredAs: "AVRO",
-	Splittable: "yes: a task can search for the next sync marker", Glossary: layout.Glossary{glossary, blocks.Glossary}}
+	Splittable: "yes: a task can search for the next sync marker", Glossary: layout.Glossary{glossary, blocks.Glossary},
+	Settings: settings, Evolution: evolution}
 
 // HasMagic reports whether a file starts as a container does.
 func HasMagic(head, _ []byte) bool { return bytes.HasPrefix(head, []byte(magic)) }
@@ -44,6 +45,7 @@ type container struct {
 	source *source.Source
 	marker []byte
 	codec  string
+	schema *schema
 	// written decodes records as they are, for the tree. read decodes them as the reader's schema wants.
 	written, read *program
 }
@@ -73,7 +75,8 @@ func Open(src, sibling *source.Source, readerSchema []byte) (table.File, error) 
 		}
 		c.marker = h.Marker
 	}
-	return blocks.Open(src, h)
+	opened, err := blocks.Open(src, h)
+	return file{opened}, err
 }
 
 // isMarker reports whether blocks follow 16 bytes, and end with the same. One block proves little, since rows repeat bytes too.
@@ -135,6 +138,7 @@ func (c *container) interpret(h *blocks.Header, properties []table.Property, rea
 	}
 	writer, err := parseSchema([]byte(written))
 	if err == nil {
+		c.schema = writer
 		c.written, err = compileRows(writer, nil, spark)
 	}
 	if c.read, h.Native = c.written, written+"\n"; err != nil {

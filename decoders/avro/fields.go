@@ -40,7 +40,8 @@ func (sh *shaper) field(s *schema, name string, depth int) *table.Field {
 		}
 		f.Kind, sh.within = table.Struct, append(sh.within, s)
 		for _, member := range s.fields {
-			f.Children = append(f.Children, sh.field(member.schema, member.name, depth+1))
+			child := sh.field(member.schema, member.name, depth+1)
+			child.Aliases, child.Identity, f.Children = member.aliases, string(member.identity), append(f.Children, child)
 		}
 		sh.within = sh.within[:len(sh.within)-1]
 	case kindArray:

@@ -59,6 +59,8 @@ type field struct {
 	schema     *schema
 	preset     any
 	hasDefault bool
+	// identity is Iceberg's id for it.
+	identity json.Number
 }
 
 func (s *schema) String() string {
@@ -206,6 +208,7 @@ func (p parser) parseNamed(object map[string]any, kindName, namespace, place str
 		attributes, _ := fields[i].(map[string]any)
 		f := field{aliases: texts(attributes["aliases"])}
 		f.name, _ = attributes["name"].(string)
+		f.identity, _ = attributes["field-id"].(json.Number)
 		f.preset, f.hasDefault = attributes["default"]
 		var err error
 		if f.schema, err = p.parse(attributes["type"], namespace, fmt.Sprintf("%s.fields[%d].type", place, i)); err != nil {

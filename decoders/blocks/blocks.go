@@ -139,7 +139,7 @@ type shared struct {
 }
 
 // Open makes a file of a header.
-func Open(src *source.Source, header Header) (table.File, error) {
+func Open(src *source.Source, header Header) (*File, error) {
 	f := &File{shared: &shared{Header: header, source: src, root: layout.NewRoot(src), splits: map[int]*split{}, counted: []int64{0}}}
 	if header.Err != nil {
 		f.Err = &layout.Fault{Path: "/header", Offset: header.End, Err: header.Err}

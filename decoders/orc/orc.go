@@ -34,6 +34,7 @@ var glossary string
 var Format = table.Format{
 	ID: "orc", Name: "ORC", Unit: "stripe", StoredAs: "ORC", ByPosition: "orc.force.positional.evolution",
 	Splittable: "yes: the footer says where each stripe starts", Glossary: layout.Glossary{glossary}, Page: "row group",
+	Settings: settings, Evolution: evolution,
 	ShortNames: map[string]string{"DIRECT": "direct", "DIRECT_V2": "direct", "DICTIONARY": "dict", "DICTIONARY_V2": "dict"},
 }
 

@@ -23,6 +23,7 @@ type column struct {
 	subtypes                    []int64
 	names                       []string
 	maxLength, precision, scale int64
+	identity                    string
 
 	parent   *column
 	children []*column
@@ -49,6 +50,10 @@ func parseType(r *protobuf.Reader, data []byte, id int) *column {
 			c.precision = f.Int()
 		case 6:
 			c.scale = f.Int()
+		case 7:
+			if string(r.Find(f.Bytes, 1).Bytes) == "iceberg.id" {
+				c.identity = string(r.Find(f.Bytes, 2).Bytes)
+			}
 		}
 	}
 	return c
@@ -138,7 +143,7 @@ func (c *column) childNames() (names []string, err error) {
 }
 
 func (c *column) newField() *table.Field {
-	f := &table.Field{ID: c.id, Nullable: true, Stored: c.kind.String()}
+	f := &table.Field{ID: c.id, Nullable: true, Stored: c.kind.String(), Identity: c.identity}
 	switch c.kind {
 	case typeBoolean:
 		f.Kind = table.Bool

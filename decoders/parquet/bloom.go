@@ -75,10 +75,7 @@ func (c *chunk) bloomFilter() (table.Bloom, error) {
 			return holdsWord(uint64(v.Ints[v.At]))
 		}
 		x := v.Floats[v.At]
-		word := math.Float64bits(x)
-		if l.physical == typeFloat {
-			word = uint64(math.Float32bits(float32(x)))
-		}
+		word := l.floatWord(x)
 		// NaN has many spellings, and zero has two.
 		return math.IsNaN(x) || holdsWord(word) || x == 0 && holdsWord(word^1<<(8*l.width()-1))
 	}, nil

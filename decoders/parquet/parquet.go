@@ -43,6 +43,7 @@ var Format = table.Format{
 	ID: "parquet", Name: "Parquet", Unit: "row group", StoredAs: "PARQUET",
 	ByPosition: "parquet.column.index.access",
 	Splittable: "yes: the footer says where each row group starts", Glossary: layout.Glossary{glossary}, Page: "page",
+	Settings: settings, Evolution: evolution,
 	ShortNames: map[string]string{
 		"PLAIN": "plain", "PLAIN_DICTIONARY": "dict", "RLE_DICTIONARY": "dict", "RLE": "runs", "DELTA_BINARY_PACKED": "delta",
 		"DELTA_LENGTH_BYTE_ARRAY": "lengths", "DELTA_BYTE_ARRAY": "prefix", "BYTE_STREAM_SPLIT": "split",

@@ -2,6 +2,7 @@ package parquet
 
 import (
 	"slices"
+	"strconv"
 
 	"strata/internal/table"
 	"strata/layout"
@@ -50,6 +51,9 @@ func newSchema(root *element) *schema {
 // add registers a field that stands for e, and has a slot wherever the element within is present.
 func (s *schema) add(field *table.Field, e, within *element) *table.Field {
 	field.Name, field.ID, field.Nullable = e.name, len(s.shapes), e.def > within.def
+	if e.fieldID != nil {
+		field.Identity = strconv.FormatInt(*e.fieldID, 10)
+	}
 	s.shapes = append(s.shapes, shape{slotRep: within.rep, slotDef: within.def, def: e.def})
 	return field
 }

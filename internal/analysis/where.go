@@ -58,7 +58,7 @@ func (f *Filtered) Count(ctx context.Context) (count int64, err error) {
 		marks, count = append(marks, m), m.before+m.matches
 		return nil
 	})
-	if err == nil {
+	if !source.Transient(err) {
 		f.marks = marks
 	}
 	return count, err

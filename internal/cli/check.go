@@ -69,11 +69,7 @@ func rowsJSON(rows layout.Rows) string {
 
 func findingJSON(f table.Finding) object {
 	o := object{}.text("severity", f.Severity.String()).text("code", string(f.Code)).text("path", f.Path).int("offset", f.Offset).text("message", f.Message)
-	for _, pair := range [][2]string{{"column", f.Column}, {"expected", f.Expected}, {"found", f.Found}} {
-		if pair[1] != "" {
-			o = o.text(pair[0], pair[1])
-		}
-	}
+	o = o.given("column", f.Column).given("expected", f.Expected).given("found", f.Found)
 	if f.Rows.Count > 0 {
 		o = o.int("first_row", f.Rows.First).int("rows", f.Rows.Count)
 	}

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -58,12 +59,8 @@ func stepJSON(s learn.Step) string {
 	if s.Compared != nil || s.Encoding != "" {
 		s.File = ""
 	}
-	for _, pair := range [][2]string{{"answer", s.Answer}, {"file", s.File}, {"path", s.At}, {"column", s.Column}, {"encoding", s.Encoding}, {"values", s.Values}} {
-		if pair[1] != "" {
-			o = o.text(pair[0], pair[1])
-		}
-	}
-	return o.String()
+	return o.given("answer", s.Answer).given("file", s.File).given("path", s.At).given("column", s.Column).given("where", s.Where).
+		given("other", s.Other).given("encoding", s.Encoding).given("values", s.Values).String()
 }
 
 // sceneLines has the commands print a scene, and keeps the start of that.
@@ -106,6 +103,15 @@ func (a *app) printScene(ctx context.Context, step *learn.Step) error {
 	switch a.source = document.Source; {
 	case step.Tab == "overview":
 		return a.meta(file, false)
+	case step.Tab == "sizes":
+		return a.sizes(ctx, file, false, false)
+	case step.Tab == "plan":
+		return a.plan(ctx, file, step.Where, strings.Fields(step.Column), false)
+	case step.Tab == "diff":
+		if err := a.diff(ctx, [2]string{step.File, step.Other}, analysis.OfSchemas); !errors.Is(err, errReported) {
+			return err
+		}
+		return nil
 	case step.Tab == "check":
 		report, err := analysis.Check(ctx, a.source, file, nil)
 		if err != nil {

@@ -81,6 +81,14 @@ func (o object) text(key, value string) object { return o.raw(key, table.Quote(v
 
 func (o object) int(key string, n int64) object { return o.raw(key, strconv.FormatInt(n, 10)) }
 
+// given is text, but leaves an empty value out.
+func (o object) given(key, value string) object {
+	if value == "" {
+		return o
+	}
+	return o.text(key, value)
+}
+
 // known is int, but null for a negative number.
 func (o object) known(key string, n int64) object {
 	if n < 0 {

@@ -85,7 +85,7 @@ func Main(args []string) int {
 	flags.StringVar(&a.options.Text.Header, "header", "", "whether the first row of delimited text holds names: `yes|no`")
 	flags.StringVar(&a.options.Text.Encoding, "encoding", "", "the `charset` of text that is not UTF-8 and has no byte order mark, such as windows-1252")
 	root.AddCommand(a.metaCommand(), a.schemaCommand(), a.treeCommand(), a.hexCommand(), a.catCommand(), a.locateCommand(), a.statsCommand(),
-		a.checkCommand(), a.planCommand(), a.encodeCommand(), a.learnCommand())
+		a.checkCommand(), a.planCommand(), a.sizesCommand(), a.diffCommand(), a.encodeCommand(), a.learnCommand())
 	if cmd, _, _ := root.Find(args); cmd.Name() == "encode" {
 		args = markNegatives(args)
 	}
@@ -173,15 +173,19 @@ func (a *app) withDamagedFile(run fileCommand) func(*cobra.Command, []string) er
 			}
 			return run(cmd, file, args[1:])
 		})
-		if err == nil {
-			return nil
-		}
-		err = fmt.Errorf("%s: %w", a.source.Name, err)
-		if isCallers(err) {
-			return err
-		}
-		return fileError{err}
+		return blame(a.source.Name, err)
 	}
+}
+
+// blame names the file that an error is about, and marks the error if it lies in the file.
+func blame(name string, err error) error {
+	if err == nil {
+		return nil
+	}
+	if err = fmt.Errorf("%s: %w", name, err); isCallers(err) {
+		return err
+	}
+	return fileError{err}
 }
 
 func isCallers(err error) bool {

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"strata/decoders/hive"
+	"strata/internal/analysis"
 	"strata/internal/table"
 	"strata/theme"
 	"strata/views"
@@ -30,11 +31,7 @@ func (a *app) schemaCommand() *cobra.Command {
 }
 
 func (a *app) schema(ctx context.Context, file table.File, notation string) error {
-	schema, err := file.Schema()
-	// Where nothing names the columns, it takes every row to know them all.
-	if growing, grows := file.(table.Growing); grows && !file.Format().TakesSchema {
-		schema, err = growing.SchemaThrough(ctx, -1)
-	}
+	schema, err := analysis.FullSchema(ctx, file)
 	if err != nil {
 		return err
 	}

@@ -66,6 +66,16 @@ func ofReport(read func(r *analysis.Report) int64) figure {
 	}}
 }
 
+func ofPlan(read func(p *analysis.Plan) string) figure {
+	return figure{"", func(l *loader, _ []string) (string, error) {
+		plan, err := l.plan()
+		if err != nil {
+			return "", err
+		}
+		return read(plan), nil
+	}}
+}
+
 func figures() map[string]figure {
 	return map[string]figure{
 		"size":    ofNode(func(n *layout.Node) string { return spokenSize(n.Span.Length()) }),
@@ -89,10 +99,13 @@ func figures() map[string]figure {
 			rows, err := n[0].FindRows()
 			return text.Number(rows.First), err
 		}),
-		"rows":  ofSummary(func(s *table.Summary) string { return text.Number(s.Rows) }),
-		"units": ofSummary(func(s *table.Summary) string { return text.Number(s.Units) }),
-		"whole": ofReport(func(r *analysis.Report) int64 { return r.Rows }),
-		"lost":  ofReport(func(r *analysis.Report) int64 { return r.Lost }),
+		"rows":    ofSummary(func(s *table.Summary) string { return text.Number(s.Rows) }),
+		"units":   ofSummary(func(s *table.Summary) string { return text.Number(s.Units) }),
+		"reads":   {"NAME NAME", (*loader).reads},
+		"scanned": ofPlan(func(p *analysis.Plan) string { return text.Number(p.RowsRead) }),
+		"fetched": ofPlan(func(p *analysis.Plan) string { return text.Percent(p.BytesRead, p.Bytes) }),
+		"whole":   ofReport(func(r *analysis.Report) int64 { return r.Rows }),
+		"lost":    ofReport(func(r *analysis.Report) int64 { return r.Lost }),
 		"cell": {"ROW COLUMN", func(l *loader, args []string) (string, error) {
 			found, err := l.locate(args[0], args[1])
 			if err != nil {
@@ -112,6 +125,20 @@ func figures() map[string]figure {
 			return []string{"smaller", "the same", "larger"}[1+cmp.Compare(n[1].Span.Length(), n[0].Span.Length())], nil
 		}),
 	}
+}
+
+// reads says whether one file's reader can read another.
+func (l *loader) reads(names []string) (string, error) {
+	reader, readerErr := l.file(names[0])
+	written, err := l.file(names[1])
+	if err = cmp.Or(readerErr, err); err != nil {
+		return "", err
+	}
+	d, err := analysis.Diff(l.ctx, [2]table.File{reader, written}, analysis.OfSchemas)
+	if err != nil {
+		return "", err
+	}
+	return map[bool]string{true: "yes", false: "no"}[d.Obstacles[0] == nil], nil
 }
 
 func (l *loader) encodedSize(encoding, values string) (string, error) {

@@ -96,7 +96,7 @@ func (l *loader) node(place string) (*layout.Node, error) {
 	return file.Root().Resolve(path)
 }
 
-var tabs, panes = []string{"layout", "overview", "data", "record", "columns", "check"}, []string{"tree", "lens", "hex"}
+var tabs, panes = []string{"layout", "overview", "data", "record", "columns", "sizes", "plan", "diff", "check"}, []string{"tree", "lens", "hex"}
 
 func (l *loader) make(d *draft) (err error) {
 	l.step = Step{Title: d.title, File: l.step.File, Row: -1, Leaf: -1}
@@ -104,6 +104,7 @@ func (l *loader) make(d *draft) (err error) {
 	if name := d.says["file"]; name != "" {
 		s.File = l.path(name)
 	}
+	s.Where, s.Column = d.says["where"], d.says["column"]
 	// The values come first, as the text may tell of their sizes.
 	for _, part := range []struct {
 		into    *string
@@ -116,7 +117,19 @@ func (l *loader) make(d *draft) (err error) {
 			s.Encoding, s.Values, _ = strings.Cut(s.Values, " ")
 		}
 	}
-	s.At, s.Column, s.Tab, s.Pane = d.says["at"], d.says["column"], strings.ToLower(d.says["tab"]), strings.ToLower(d.says["pane"])
+	s.At, s.Tab, s.Pane = d.says["at"], strings.ToLower(d.says["tab"]), strings.ToLower(d.says["pane"])
+	if s.Where != "" {
+		if _, err := l.plan(); err != nil {
+			return err
+		}
+		s.Tab = cmp.Or(s.Tab, "plan")
+	}
+	if other := d.says["diff"]; other != "" || s.Tab == "diff" {
+		if _, err := l.file(other); err != nil {
+			return err
+		}
+		s.Tab, s.Other = "diff", l.path(other)
+	}
 	scenes := slices.DeleteFunc([]string{"at", "compare", "encode"}, func(key string) bool { return d.says[key] == "" })
 	switch {
 	case len(scenes) > 1 || len(scenes) > 0 && (d.says["row"] != "" || s.Tab != "" && s.Tab != "layout"):
@@ -171,6 +184,23 @@ func (l *loader) column(file table.File, name string) (schema *table.Field, path
 		return known.Resolve(name)
 	})
 	return schema, path, err
+}
+
+// plan plans the step's predicate, for its column or else for all.
+func (l *loader) plan() (*analysis.Plan, error) {
+	file, err := l.file("")
+	if err != nil {
+		return nil, err
+	}
+	p, err := analysis.ParseWhere(l.ctx, file, l.step.Where)
+	if err != nil {
+		return nil, err
+	}
+	fields, err := analysis.WithColumns(l.ctx, file, func(schema *table.Field) ([]*table.Field, error) { return schema.Select(strings.Fields(l.step.Column)) })
+	if err != nil {
+		return nil, err
+	}
+	return analysis.MakePlan(l.ctx, file, p, fields)
 }
 
 func (l *loader) compare(names []string) error {

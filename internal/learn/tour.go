@@ -40,7 +40,9 @@ type Step struct {
 	Column string
 	Leaf   int
 
-	Compared []Compared
+	// Where is the predicate for Plan, and Other the file for a diff.
+	Where, Other string
+	Compared     []Compared
 
 	Encoding, Values string
 }
@@ -76,7 +78,7 @@ func NewScript(name, folder, content string) Script {
 	return s
 }
 
-var directives = []string{"file", "at", "tab", "pane", "row", "column", "compare", "encode", "answer"}
+var directives = []string{"file", "at", "tab", "pane", "row", "column", "where", "diff", "compare", "encode", "answer"}
 
 // draft is a step as it is written.
 type draft struct {

@@ -55,6 +55,8 @@ var shots = []shot{
 	{"screenshots/record.png", "110x30", "dark", []string{parquet}, "3 | : 4999 enter | $ r | j j"},
 	{"screenshots/columns.png", "150x24", "dark", []string{parquet}, "4 | tab | l | j j j j j l"},
 	{"screenshots/profile.png", "132x26", "dark", []string{parquet}, "4 | / weight enter | p"},
+	{"screenshots/plan.png", "132x22", "dark", []string{parquet}, "5 | f order_id space between space 106000 space and space 107600 space or space order_id space = space 118000 enter | c price enter"},
+	{"screenshots/sizes.png", "120x26", "dark", []string{parquet}, "b"},
 	{"screenshots/check.png", "110x26", "dark", []string{"sample:flipped.parquet"}, "6"},
 	{"screenshots/browser.png", "132x30", "dark", []string{"testdata"}, "/ orders.p enter"},
 	{"screenshots/patched-base.png", "150x46", "dark", []string{orc, "--at", "/stripe_0/data/points.DATA/run_0"}, ""},

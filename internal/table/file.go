@@ -74,6 +74,8 @@ type Format struct {
 	// TakesSchema says that its files do not carry a schema, and can be given one.
 	TakesSchema bool
 	Glossary    layout.Glossary
+	Settings    Settings
+	Evolution   Evolution
 }
 
 // Summary is what a file's metadata says about it.

@@ -75,6 +75,9 @@ type Field struct {
 	// Caveat completes "The column …" where its values are not what a reader would take them for.
 	Caveat string
 
+	// Identity is an id that outlasts renaming, and Aliases are earlier names, where the schema has such.
+	Identity string
+	Aliases  []string
 	// ID is the format's own handle on the field.
 	ID int
 	// Keyed says that a JSON field's reader can pick out the part of each value that the dotted path Within names.

@@ -153,6 +153,17 @@ func (t *Tally) widen(least, greatest Value) {
 	}
 }
 
+// Bounds returns the least and the greatest value, or nil if there were none.
+func (t *Tally) Bounds() *Vector {
+	if t.ends[0].Len == 0 {
+		return nil
+	}
+	bounds := new(Vector)
+	bounds.AppendValue(Value{&t.ends[0], 0})
+	bounds.AppendValue(Value{&t.ends[1], 0})
+	return bounds
+}
+
 // Merge adds another tally of the same field.
 func (t *Tally) Merge(other *Tally) {
 	t.Values, t.Nulls, t.NaNs = t.Values+other.Values, t.Nulls+other.Nulls, t.NaNs+other.NaNs
