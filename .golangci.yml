@@ -27,6 +27,11 @@ linters:
           files: ["**/internal/source/*.go", "**/internal/text/*.go", "**/decoders/encodings/*.go", "**/decoders/codecs/*.go"]
           list-mode: lax
           deny: [{pkg: strata/, desc: these packages are at the bottom}]
+        store:
+          files: ["**/internal/store/*.go"]
+          list-mode: lax
+          allow: [strata/internal/source]
+          deny: [{pkg: strata/, desc: store stands only on source}]
         layout:
           files: ["**/layout/*.go"]
           list-mode: lax
@@ -48,9 +53,9 @@ linters:
           allow: [strata/decoders, strata/internal/table, strata/layout, strata/internal/source, strata/internal/text]
           deny: [{pkg: strata/, desc: decoders stand on table}]
         analysis:
-          files: ["**/internal/analysis/*.go", "**/internal/learn/*.go", "!$test"]
+          files: ["**/internal/analysis/*.go", "**/internal/learn/*.go", "**/internal/dataset/*.go", "!$test"]
           list-mode: lax
-          allow: [strata/internal/analysis, strata/internal/predicate, strata/internal/table, strata/layout, strata/internal/source, strata/internal/text, strata/decoders/encodings, strata/decoders/codecs]
+          allow: [strata/internal/analysis, strata/internal/store, strata/internal/predicate, strata/internal/table, strata/layout, strata/internal/source, strata/internal/text, strata/decoders/encodings, strata/decoders/codecs]
           deny: [{pkg: strata/, desc: analysis stands on table and knows no format}]
         views:
           files: ["**/views/*.go", "**/ui/*.go", "!$test"]
@@ -60,6 +65,8 @@ linters:
             - strata/theme
             - strata/internal/analysis
             - strata/internal/learn
+            - strata/internal/store
+            - strata/internal/dataset
             - strata/internal/predicate
             - strata/internal/table
             - strata/layout

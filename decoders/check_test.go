@@ -23,6 +23,7 @@ type patient struct {
 	name, schema string
 	data         []byte
 	sibling      *source.Source
+	blockSize    int64
 	// sound is the sample as it was.
 	sound table.File
 }
@@ -40,6 +41,7 @@ func newPatient(name string) *patient {
 
 func (p *patient) open() (*source.Source, table.File, error) {
 	src := source.FromBytes(p.name, slices.Clone(p.data))
+	src.BlockSize = p.blockSize
 	file, err := decoders.Open(src, decoders.Options{Hive: hive.Options{Schema: p.schema}, Sibling: p.sibling})
 	return src, file, err
 }
@@ -173,6 +175,10 @@ var harms = []struct {
 		return become(packed.String())(p)
 	}},
 	{table.UnknownFormat, "orders.parquet", become(string(binary.BigEndian.AppendUint64([]byte("\x89\x00\x01"), 77)))},
+	{table.Straddles, "orders.orc", func(p *patient) int64 {
+		p.blockSize = 8192
+		return 8192
+	}},
 	{table.NotSupported, "orders.zstd.parquet", set(chunk0+"/meta_data/codec", -1, 0x50, "/row_group_0/order_id/page_0")},
 }
 

@@ -8,6 +8,7 @@ import (
 	"math"
 	"math/big"
 	"math/rand/v2"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -208,8 +209,7 @@ func TestWhereEqualsAFilterOverAFullScan(t *testing.T) {
 
 func TestAPointQueryReadsOnePageOrStride(t *testing.T) {
 	for name, rows := range map[string]int64{"orders.parquet": 1250, "orders.orc": 1000} {
-		src := must(source.Open("../testdata/" + name))
-		defer src.Close()
+		src := source.FromBytes(name, must(os.ReadFile("../testdata/"+name)))
 		file := must(decoders.Open(src, decoders.Options{}))
 		p := must(analysis.ParseWhere(t.Context(), file, "order_id = 112345"))
 		fields := must(must(file.Schema()).Select([]string{"order_id"}))

@@ -11,6 +11,7 @@ import (
 
 	"strata/internal/analysis"
 	"strata/internal/learn"
+	"strata/internal/source"
 	"strata/internal/table"
 	"strata/views"
 )
@@ -61,7 +62,7 @@ func (o *overviewTab) answerView() []views.Line {
 
 func (s *fileScreen) askOtherFile() tea.Cmd {
 	folder := strings.TrimSuffix(s.Source.Name, filepath.Base(s.Source.Name))
-	if s.Source.BuiltIn {
+	if strings.HasPrefix(s.Source.Name, learn.SamplePrefix) {
 		folder = learn.SamplePrefix
 	}
 	complete := func(typed string) tea.Cmd {
@@ -79,11 +80,11 @@ func (s *fileScreen) askOtherFile() tea.Cmd {
 
 func (s *fileScreen) compareWith(path string, depth analysis.Depth) tea.Cmd {
 	own, open, given := s.Document, s.options.Open, s.given
-	names, formats := [2]string{own.Source.Name, path}, [2]*table.Format{own.File.Format()}
+	names, formats := [2]string{own.Source.Name, source.Shown(path)}, [2]*table.Format{own.File.Format()}
 	return runJob(s.Model, "comparing", func(ctx context.Context) (*analysis.Difference, error) {
-		other, err := open(path, given)
+		other, err := open(ctx, path, given)
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", path, err)
+			return nil, fmt.Errorf("%s: %w", names[1], err)
 		}
 		defer other.Source.Close()
 		formats[1] = other.File.Format()
@@ -94,7 +95,7 @@ func (s *fileScreen) compareWith(path string, depth analysis.Depth) tea.Cmd {
 		return d, err
 	}, func(d *analysis.Difference) tea.Cmd {
 		flags := map[analysis.Depth][]string{analysis.OfSchemas: {"--schema-only"}, analysis.OfData: {"--data"}}[depth]
-		s.overview.answer = &answer{command: s.command("diff", append([]string{path}, flags...)...), page: page{title: "What changed", lines: func(width int) []views.Line {
+		s.overview.answer = &answer{command: s.command("diff", append([]string{names[1]}, flags...)...), page: page{title: "What changed", lines: func(width int) []views.Line {
 			return views.Difference(s.theme, d, names, formats, width)
 		}}}
 		return s.show(s.overview)

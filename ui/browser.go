@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -13,6 +11,8 @@ import (
 
 	"strata/internal/analysis"
 	"strata/internal/learn"
+	"strata/internal/source"
+	"strata/internal/store"
 	"strata/internal/table"
 	"strata/views"
 )
@@ -82,7 +82,7 @@ func (b *browser) refresh() tea.Cmd {
 	// Until one holds data, files out of view are looked into too, to tell whether to offer the samples.
 	const mostUnseen = 100
 	wanted := b.entries[from:to]
-	if !b.hasData() {
+	if !b.hasData() && source.Scheme(b.folder) == "" {
 		wanted = slices.Concat(wanted, b.entries[:min(len(b.entries), to+mostUnseen)])
 	}
 	for _, e := range wanted {
@@ -99,37 +99,34 @@ func (b *browser) hasData() bool {
 
 // offersSamples reports whether the folder has turned out to hold no data files.
 func (b *browser) offersSamples() bool {
-	return b.listed == b.folder && !b.probing.running() && !b.hasData()
+	return b.listed == b.folder && source.Scheme(b.folder) == "" && !b.probing.running() && !b.hasData()
 }
 
 func (b *browser) pathOf(e *entry) string {
 	if b.listed == learn.SamplePrefix {
 		return b.listed + e.name
 	}
-	return filepath.Join(b.listed, e.name)
+	return source.Join(b.listed, e.name)
 }
 
 func (b *browser) leave() tea.Cmd {
 	if b.folder == learn.SamplePrefix {
 		return b.enter(cmp.Or(b.beforeSamples, "."), "")
 	}
-	here, err := filepath.Abs(b.folder)
-	b.tell(err)
-	return b.enter(filepath.Dir(here), filepath.Base(here))
+	return b.enter(source.Parent(b.folder))
 }
 
 func (b *browser) relist() tea.Cmd {
-	folder, showHidden := b.folder, b.showHidden
+	folder, showHidden, lister := b.folder, b.showHidden, b.options.List
 	b.probing.stop()
-	return start(&b.listing, "listing", func(context.Context) ([]*entry, error) { return listFolder(folder, showHidden) }, func(entries []*entry, err error) tea.Cmd {
+	return start(&b.listing, "listing", func(ctx context.Context) ([]*entry, error) { return listFolder(ctx, lister, folder, showHidden) }, func(entries []*entry, err error) tea.Cmd {
 		b.listed, b.entries, b.failed, b.widths = folder, entries, err, nil
 		b.list = list{cursor: max(slices.IndexFunc(entries, func(e *entry) bool { return e.name == b.returnTo }), 0)}
 		return b.refresh()
 	})
 }
 
-// listFolder leaves out pipes and devices, which could block whoever opens them.
-func listFolder(folder string, showHidden bool) ([]*entry, error) {
+func listFolder(ctx context.Context, list func(context.Context, string, bool) ([]store.Entry, error), folder string, showHidden bool) ([]*entry, error) {
 	var folders, files []*entry
 	if folder == learn.SamplePrefix {
 		for _, name := range learn.Samples() {
@@ -137,20 +134,14 @@ func listFolder(folder string, showHidden bool) ([]*entry, error) {
 		}
 		return files, nil
 	}
-	found, err := os.ReadDir(folder)
+	found, err := list(ctx, folder, false)
 	for _, item := range found {
-		kind := item.Type()
-		if kind&os.ModeSymlink != 0 {
-			if target, err := os.Stat(filepath.Join(folder, item.Name())); err == nil {
-				kind = target.Mode().Type()
-			}
-		}
 		switch {
-		case strings.HasPrefix(item.Name(), ".") && !showHidden:
-		case kind.IsDir():
-			folders = append(folders, &entry{name: item.Name(), isFolder: true})
-		case kind.IsRegular():
-			files = append(files, &entry{name: item.Name()})
+		case strings.HasPrefix(item.Name, ".") && !showHidden:
+		case item.Folder:
+			folders = append(folders, &entry{name: item.Name, isFolder: true})
+		default:
+			files = append(files, &entry{name: item.Name})
 		}
 	}
 	return append(folders, files...), err
@@ -169,13 +160,10 @@ func (b *browser) probe(e *entry, preview bool) tea.Cmd {
 	})
 }
 
-func probeFile(ctx context.Context, open func(string, GivenSchema) (Document, error), path string, preview bool) *probe {
+func probeFile(ctx context.Context, open func(context.Context, string, GivenSchema) (Document, error), path string, preview bool) *probe {
 	const sampleRows, sampleColumns = 12, 12
 	p := &probe{rows: -1, previewed: preview}
-	if info, err := os.Stat(path); err == nil {
-		p.size = info.Size()
-	}
-	document, err := open(path, GivenSchema{})
+	document, err := open(ctx, path, GivenSchema{})
 	if p.err = err; err != nil {
 		return p
 	}

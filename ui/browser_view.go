@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"strata/internal/analysis"
+	"strata/internal/source"
 	"strata/internal/text"
 	"strata/theme"
 	"strata/views"
@@ -35,7 +36,7 @@ func (b *browser) view() []views.Line {
 		lines = append(lines, views.Highlight(t, views.GridRow(entryLayout, widths, row).Fit(width), i > 0 && from+i-1 == b.list.cursor, true))
 	}
 	if b.failed != nil {
-		lines = append(lines, views.Ink(t.Error, theme.Broken+" "+b.failed.Error()).Wrap(width)...)
+		lines = append(lines, views.Ink(t.Error, theme.Broken+" "+b.failed.Error()+". R lists it again.").Wrap(width)...)
 	} else if len(b.entries) == 0 && b.listed == b.folder {
 		lines = append(lines, views.Ink(t.Muted, "Nothing here. strata learn has guided tours.").Wrap(width)...)
 	}
@@ -43,7 +44,7 @@ func (b *browser) view() []views.Line {
 	if rest := b.width - b.listWidth(); rest > 0 {
 		panes = views.Beside(panes, views.Pane{Title: cmp.Or(b.selectedName(), "Preview")}.Draw(t, b.preview(views.Inside(rest, height)), rest, height))
 	}
-	title := views.Ink(t.Strong, " strata").Add(t.Text, "  "+b.folder)
+	title := views.Ink(t.Strong, " strata").Add(t.Text, "  "+source.Shown(b.folder))
 	if b.offersSamples() {
 		offer := views.Ink(t.Text, "No data files here: ").Add(t.Accent+t.Strong, "s").Add(t.Text, " opens the samples ")
 		title = views.Between(title.Cut(max(b.width-offer.Width()-1, len(" strata "))), offer, b.width)

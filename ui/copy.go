@@ -10,6 +10,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"strata/internal/analysis"
+	"strata/internal/source"
 	"strata/internal/text"
 )
 
@@ -41,7 +42,7 @@ func asCell(content string) string {
 // command is the command line that shows the same thing.
 func (s *fileScreen) command(name string, args ...string) copyable {
 	file := s.Source.Name
-	if !s.Source.Reopenable() {
+	if file == source.StandardInput {
 		file = "-"
 	} else if strings.HasPrefix(file, "-") {
 		file = "./" + file

@@ -25,6 +25,8 @@ type dataTab struct {
 	// split is the stretch of the file that rows moves in, while its rows have no numbers yet.
 	split  *table.Split
 	filter *filter
+	// mistyped is a predicate that did not work, kept to be corrected.
+	mistyped string
 	// across moves over shown. Its top is the first unpinned column in view.
 	across list
 	// shown has the pinned fields, and then the others that are not hidden.

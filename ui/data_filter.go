@@ -1,13 +1,16 @@
 package ui
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
 	"strata/internal/analysis"
 	"strata/internal/source"
+	"strata/views"
 )
 
 // filter is the rows that match the predicate, which Data then shows alone.
@@ -21,17 +24,18 @@ type filter struct {
 }
 
 func (d *dataTab) askFilter() tea.Cmd {
-	return d.askAbout(prompt{label: "where", hint: whereHint, submit: d.filterBy}, d.plan.typed.where)
+	return d.askAbout(prompt{label: "where", hint: whereHint, submit: d.filterBy}, cmp.Or(d.mistyped, d.plan.typed.where))
 }
 
 // filterBy shows the rows that match a clause, or all for an empty one. Plan takes the same clause.
 func (d *dataTab) filterBy(clause string) tea.Cmd {
-	if d.plan.typed.where = clause; strings.TrimSpace(clause) == "" {
+	if d.mistyped = clause; strings.TrimSpace(clause) == "" {
+		d.plan.typed.where = ""
 		d.setFilter(nil)
 		return d.show(d)
 	}
 	file := d.File
-	return runJob(d.Model, "filtering", func(ctx context.Context) (*filter, error) {
+	return start(&d.job, "filtering", func(ctx context.Context) (*filter, error) {
 		p, err := analysis.ParseWhere(ctx, file, clause)
 		if err != nil {
 			return nil, err
@@ -41,7 +45,16 @@ func (d *dataTab) filterBy(clause string) tea.Cmd {
 			return nil, f.damage
 		}
 		return f, nil
-	}, func(f *filter) tea.Cmd {
+	}, func(f *filter, err error) tea.Cmd {
+		if pointer := views.Mistake(d.theme, err); pointer != nil {
+			d.page = &page{title: "The predicate has a mistake", lines: func(width int) []views.Line {
+				return views.Paragraphs(pointer, views.Ink(d.theme.Mark, errors.Unwrap(err).Error()+".").Wrap(width), []views.Line{views.Ink(d.theme.Muted, "esc and then f edit it.")})
+			}}
+			return nil
+		} else if d.tell(err); err != nil {
+			return nil
+		}
+		d.mistyped, d.plan.typed.where = "", clause
 		d.setFilter(f)
 		d.tell(f.damage)
 		return d.show(d)

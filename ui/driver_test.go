@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"context"
 	"strings"
 	"testing"
 	"time"
@@ -13,7 +14,7 @@ import (
 	"strata/decoders/hive"
 	"strata/decoders/specimen"
 	"strata/internal/learn"
-	"strata/internal/source"
+	"strata/internal/store"
 	"strata/internal/table"
 )
 
@@ -26,11 +27,13 @@ type driver struct {
 	held    []tea.Cmd
 }
 
-func openDocument(path string, given GivenSchema) (document Document, err error) {
+var stores store.Stores
+
+func openDocument(ctx context.Context, path string, given GivenSchema) (document Document, err error) {
 	if src, schema := learn.OpenSample(path); src != nil {
 		document.Source, given.Schema = src, schema
 	} else {
-		document.Source, err = source.Open(path)
+		document.Source, err = stores.Open(ctx, path, nil)
 	}
 	if err == nil {
 		document.File, err = decoders.Open(document.Source, decoders.Options{Hive: hive.Options{Schema: given.Schema, SerDe: given.SerDe}})
@@ -48,7 +51,7 @@ func driveWith(t *testing.T, path string, width, height int, prepare func(*Docum
 	t.Helper()
 	options := Options{Folder: path}
 	if !strings.HasSuffix(path, "/") {
-		document, err := openDocument(path, GivenSchema{})
+		document, err := openDocument(t.Context(), path, GivenSchema{})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -60,7 +63,7 @@ func driveWith(t *testing.T, path string, width, height int, prepare func(*Docum
 
 func driveOptions(t *testing.T, options Options, width, height int) *driver {
 	t.Helper()
-	options.Open = openDocument
+	options.Open, options.List = openDocument, stores.List
 	options.Encode = func(line string) ([]*table.Specimen, error) {
 		return specimen.All(specimen.Words(line), specimen.Options{})
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/sahilm/fuzzy"
 
 	"strata/internal/analysis"
+	"strata/internal/source"
 	"strata/internal/table"
 	"strata/internal/text"
 	"strata/theme"
@@ -126,8 +127,8 @@ func (s *fileScreen) loadSchema() tea.Cmd {
 }
 
 func (s *fileScreen) loadMap(width int) tea.Cmd {
-	root := s.File.Root()
-	return start(&s.mapping, "mapping the file", func(ctx context.Context) (*views.FileMap, error) { return views.LoadMap(ctx, root, width) },
+	root, blockSize := s.File.Root(), s.Source.BlockSize
+	return start(&s.mapping, "mapping the file", func(ctx context.Context) (*views.FileMap, error) { return views.LoadMap(ctx, root, blockSize, width) },
 		func(fileMap *views.FileMap, err error) tea.Cmd {
 			s.fileMap = fileMap
 			s.tell(err)
@@ -151,11 +152,11 @@ func (s *fileScreen) watch() tea.Cmd {
 
 // reopen opens the file again, and goes back to the same places in it.
 func (s *fileScreen) reopen(given GivenSchema) tea.Cmd {
-	if !s.Source.Reopenable() {
-		s.say("a pipe cannot be read again")
+	if s.Source.Location == "" {
+		s.say("this was copied from a stream, and cannot be read again")
 		return nil
 	}
-	return s.openFile(s.Source.Name, given, func(fresh *fileScreen) tea.Cmd {
+	return s.openFile(s.Source.Location, given, func(fresh *fileScreen) tea.Cmd {
 		fresh.current = fresh.tabs[slices.Index(s.tabs, s.current)]
 		fresh.layout.pending = []views.Move{views.ToPath(s.layout.node().Path())}
 		fresh.data.rows, fresh.overview.list, fresh.column.number = s.data.rows, s.overview.list, s.column.number
@@ -328,6 +329,8 @@ func (s *fileScreen) header() views.Line {
 // waiting is what a tab shows in place of rows that it cannot have, or nil if it can.
 func (s *fileScreen) waiting(width int) []views.Line {
 	switch {
+	case source.Transient(s.unreadable):
+		return views.Paragraphs(views.Ink(s.theme.Error, s.unreadable.Error()).Wrap(width), views.Ink(s.theme.Text, "That says nothing about the file itself. R tries again.").Wrap(width))
 	case s.unreadable != nil:
 		return views.Paragraphs(views.Ink(s.theme.Error, theme.Broken+" "+s.unreadable.Error()).Wrap(width),
 			views.Ink(s.theme.Muted, "Layout still shows what is there, and Check what to do.").Wrap(width))

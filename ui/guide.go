@@ -30,8 +30,8 @@ type guide struct {
 
 func (m *Model) startTour(number int) tea.Cmd {
 	script, options := m.options.Scripts[number], m.options
-	tools := learn.Tools{Encode: options.Encode, Open: func(path string) (*source.Source, table.File, error) {
-		document, err := options.Open(path, GivenSchema{})
+	tools := learn.Tools{Encode: options.Encode, Open: func(ctx context.Context, path string) (*source.Source, table.File, error) {
+		document, err := options.Open(ctx, path, GivenSchema{})
 		return document.Source, document.File, err
 	}}
 	return runJob(m, "reading the tour's figures", func(ctx context.Context) (*learn.Tour, error) { return script.Load(ctx, tools) },

@@ -16,6 +16,7 @@ import (
 
 	"strata/internal/learn"
 	"strata/internal/source"
+	"strata/internal/store"
 	"strata/internal/table"
 	"strata/internal/text"
 	"strata/theme"
@@ -31,7 +32,8 @@ type Document struct {
 // Options say what the explorer starts on.
 type Options struct {
 	// Open opens a file, for the browser and for reloading.
-	Open func(path string, given GivenSchema) (Document, error)
+	Open func(ctx context.Context, location string, given GivenSchema) (Document, error)
+	List func(ctx context.Context, folder string, deep bool) ([]store.Entry, error)
 	// Flags are the command-line flags that Open applies, for copied commands.
 	Flags []string
 	// Document is the file to show, at the node whose path is At, if any. Without one, Folder is browsed.
@@ -219,6 +221,8 @@ func runJob[T any](m *Model, what string, work func(context.Context) (T, error),
 func (m *Model) tell(err error) {
 	if errors.As(err, new(views.Refusal)) {
 		m.say(err.Error())
+	} else if m.file != nil && errors.As(err, new(*source.ReadError)) {
+		m.notice = views.Ink(m.theme.Accent, " R").Add(m.theme.Text, " tries again").Add(m.theme.Error, "  "+err.Error())
 	} else if err != nil {
 		m.notice = views.Ink(m.theme.Error, " "+theme.Broken+" "+err.Error())
 	}
@@ -257,7 +261,7 @@ func (m *Model) screenKeys() []keyGroup {
 // openFile shows a file in place of whatever is showing. prepare, if set, gets it first.
 func (m *Model) openFile(path string, given GivenSchema, prepare func(*fileScreen) tea.Cmd) tea.Cmd {
 	open := m.options.Open
-	return runJob(m, "opening", func(context.Context) (Document, error) { return open(path, given) }, func(document Document) tea.Cmd {
+	return runJob(m, "opening", func(ctx context.Context) (Document, error) { return open(ctx, path, given) }, func(document Document) tea.Cmd {
 		m.closeFile()
 		m.file = newFileScreen(m, document, "")
 		if m.file.given = given; prepare != nil {

@@ -17,15 +17,16 @@ func Difference(t *theme.Theme, d *analysis.Difference, names [2]string, formats
 	if d.Identical {
 		return Paragraphs(title, []Line{Ink(t.Good, theme.Sound+" The files are the same, byte for byte.")})
 	}
-	return Paragraphs(title, changeLines(t, d, width), readerLines(t, d, width), contrastLines(t, d, width), columnContrastLines(t, d, formats, width), rowDifferenceLines(t, d.Rows, width))
+	schema := []Line{Ink(t.Good, theme.Sound+" The schemas are the same.")}
+	if d.Changes != nil {
+		schema = changeLines(t, d.Changes, width)
+	}
+	return Paragraphs(title, rowDifferenceLines(t, d.Rows, width), schema, readerLines(t, d, width), contrastLines(t, d, width), columnContrastLines(t, d, formats, width))
 }
 
-func changeLines(t *theme.Theme, d *analysis.Difference, width int) []Line {
-	if d.Changes == nil {
-		return []Line{Ink(t.Good, theme.Sound+" The schemas are the same.")}
-	}
+func changeLines(t *theme.Theme, changes []analysis.Change, width int) []Line {
 	var rows [][]Line
-	for _, c := range d.Changes {
+	for _, c := range changes {
 		ink, what := t.Mark, c.From+" → "+c.To
 		switch {
 		case c.Kind == "added":
@@ -109,6 +110,8 @@ func rowDifferenceLines(t *theme.Theme, d *analysis.RowDifference, width int) (l
 	verdict := Ink(t.Good, theme.Sound+" No difference in "+text.Count(shared, "row")+".")
 	if d.Differing > 0 {
 		verdict = Ink(t.Error, theme.Broken+" Rows that differ: "+text.Number(d.Differing)+" of "+text.Number(shared)+".")
+	} else if d.Unmatched != nil || d.Rows[0] != d.Rows[1] {
+		verdict = Ink(t.Mark, theme.Warned+" What both have is the same, in "+text.Count(shared, "row")+".")
 	}
 	for side, rows := range d.Rows {
 		if rows > shared {

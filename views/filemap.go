@@ -25,10 +25,12 @@ type MapCell struct {
 	Column *layout.Column
 	// Shade alternates between neighbours that belong to no one column, such as blocks of rows.
 	Shade int
+	// Edge says that one of a cluster's blocks starts here.
+	Edge bool
 }
 
 // LoadMap samples a file. It descends only as far as the first node that is of one class.
-func LoadMap(ctx context.Context, root *layout.Node, width int) (*FileMap, error) {
+func LoadMap(ctx context.Context, root *layout.Node, blockSize int64, width int) (*FileMap, error) {
 	m := &FileMap{Size: root.Span.Length(), Cells: make([]MapCell, max(width, 0))}
 	lastStart, shade := int64(-1), 1
 	for x := 0; x < width && m.Size > 0 && ctx.Err() == nil; x++ {
@@ -42,6 +44,10 @@ func LoadMap(ctx context.Context, root *layout.Node, width int) (*FileMap, error
 			}
 			m.Cells[x].Shade = shade
 		}
+	}
+	// Edges that lie closer would hide the map.
+	for at := blockSize; at < m.Size && blockSize > 2*m.Size/int64(max(width, 1)) && width > 0; at += blockSize {
+		m.Cells[scale(at, int64(width), m.Size)].Edge = true
 	}
 	return m, ctx.Err()
 }
@@ -98,7 +104,9 @@ func (m *FileMap) Legend(t *theme.Theme, width, height int) []Line {
 	cells := map[MapCell]int{}
 	var order []MapCell
 	for _, cell := range m.Cells {
-		if cell.Shade = 0; cell.Class == layout.Data || cell.Class == layout.Dictionary || cell.Class == layout.Levels {
+		if cell.Edge {
+			cell = MapCell{Edge: true}
+		} else if cell.Shade = 0; cell.Class == layout.Data || cell.Class == layout.Dictionary || cell.Class == layout.Levels {
 			cell.Class = layout.Data
 		} else if cell.Column = nil; cell.Class == layout.Framing {
 			cell.Class = layout.Metadata
@@ -119,6 +127,8 @@ func (m *FileMap) Legend(t *theme.Theme, width, height int) []Line {
 		name := map[layout.Class]string{layout.Metadata: "metadata", layout.Index: "indexes", layout.Unused: "unused", layout.Damaged: "damaged"}[cell.Class]
 		if cell.Column != nil {
 			name = cell.Column.Name
+		} else if cell.Edge {
+			name = "a block starts"
 		}
 		entry := cell.draw(t).Add(t.Muted, " "+cmp.Or(name, "data")).Space(Gutter)
 		if lines[len(lines)-1].Width()+entry.Width() > width {
@@ -133,6 +143,9 @@ func (m *FileMap) Legend(t *theme.Theme, width, height int) []Line {
 }
 
 func (c MapCell) draw(t *theme.Theme) Line {
+	if c.Edge {
+		return Ink(t.Strong, theme.Divider)
+	}
 	if c.Class == layout.Levels {
 		c.Class = layout.Data
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"strings"
 
 	"strata/internal/analysis"
 	"strata/internal/predicate"
@@ -45,7 +46,7 @@ type VerdictList struct {
 }
 
 // VerdictLayout sets the cells of a VerdictList's row.
-var VerdictLayout = []Column{{}, {Right: true, Drop: 2}, {Drop: 1}, {}, {Least: 16}}
+var VerdictLayout = []Column{{Least: 24}, {Right: true, Drop: 2}, {Drop: 1}, {}, {Least: 16}}
 
 // NewVerdictList takes a plan and its predicate, which may be nil.
 func NewVerdictList(plan *analysis.Plan, p *predicate.Predicate) *VerdictList {
@@ -81,8 +82,8 @@ func (l *VerdictList) Row(t *theme.Theme, number, width int) []Line {
 	if v.Read {
 		ink, verdict = t.Text, Ink(t.Mark, "read")
 	}
-	cells := []Line{Ink(ink, v.Name), {}, {}, verdict, Ink(ink, v.Reason)}
-	if number > 0 && l.plan.Verdicts[number-1].Unit == v.Unit {
+	cells := []Line{Ink(ink, strings.TrimSpace(v.File+" "+v.Name)), {}, {}, verdict, Ink(ink, v.Reason)}
+	if number > 0 && l.plan.Verdicts[number-1].Unit == v.Unit && l.plan.Verdicts[number-1].File == v.File {
 		cells[0] = Line{}
 	}
 	if v.Rows.Count > 0 {

@@ -28,7 +28,7 @@ var pieceGlyphs = [len(analysis.PieceNames)]string{"▒", "▓", "█", "░"}
 func partLines(t *theme.Theme, parts []*analysis.Part, size int64, width int) []Line {
 	room, largest := 30, int64(1)
 	if width > 0 {
-		room = min(max(width-66, 10), 60)
+		room = min(max(width-72, 10), 60)
 	}
 	for _, part := range parts {
 		largest = max(largest, part.Bytes)

@@ -4,6 +4,7 @@ package hive
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"strata/internal/table"
@@ -12,10 +13,11 @@ import (
 
 // CreateTable writes a statement that Hive accepts for a file's columns. Where Hive lacks a type
 // or forbids a name, the nearest one is used and a comment gives the original.
-func CreateTable(name string, schema *table.Field, format *table.Format) string {
+func CreateTable(name string, schema *table.Field, partitions []*table.Field, format *table.Format) string {
 	var columns []string
-	names, renamed := uniqueNames(schema.Children)
-	for i, field := range schema.Children {
+	fields := slices.Concat(schema.Children, partitions)
+	names, renamed := uniqueNames(fields)
+	for i, field := range fields {
 		var remarks []string
 		if !strings.EqualFold(names[i], field.Name) {
 			remarks = append(remarks, "named "+field.Name)
@@ -26,7 +28,11 @@ func CreateTable(name string, schema *table.Field, format *table.Format) string 
 		}
 		columns = append(columns, column)
 	}
-	statement := fmt.Sprintf("CREATE EXTERNAL TABLE `%s` (\n%s\n)\n%sSTORED AS %s", identifier(name, "data"), strings.Join(columns, ",\n"), format.RowFormat, format.StoredAs)
+	statement := fmt.Sprintf("CREATE EXTERNAL TABLE `%s` (\n%s\n)\n", identifier(name, "data"), strings.Join(columns[:len(schema.Children)], ",\n"))
+	if partitions != nil {
+		statement += fmt.Sprintf("PARTITIONED BY (\n%s\n)\n", strings.Join(columns[len(schema.Children):], ",\n"))
+	}
+	statement += format.RowFormat + "STORED AS " + format.StoredAs
 	if format.SkippedLines > 0 {
 		statement += fmt.Sprintf("\nTBLPROPERTIES ('skip.header.line.count' = '%d')", format.SkippedLines)
 	}

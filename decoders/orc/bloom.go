@@ -38,8 +38,7 @@ func (s *stripe) bloomFilters(c *column) (b bloomFilters, err error) {
 			return bloomFilters{}, nil // a layout from before the release
 		}
 		b.filters = append(b.filters, func(v table.Value) bool {
-			// Zero has two spellings, and NaN many.
-			if c.field.Kind == table.Float && (v.Floats[v.At] == 0 || math.IsNaN(v.Floats[v.At])) {
+			if s.hashesOtherwise(c, v) {
 				return true
 			}
 			both := hash(v)
@@ -53,6 +52,16 @@ func (s *stripe) bloomFilters(c *column) (b bloomFilters, err error) {
 		})
 	}
 	return b, s.file.fault(at.offset, cmp.Or(err, r.Err))
+}
+
+// hashesOtherwise reports whether a value may have been hashed in another form. Zero has two spellings and
+// NaN many. Writers round times before 1970 differently, and early days depend on the calendar.
+func (s *stripe) hashesOtherwise(c *column, v table.Value) bool {
+	const day = 86400
+	if c.field.Kind == table.Float {
+		return v.Floats[v.At] == 0 || math.IsNaN(v.Floats[v.At])
+	}
+	return c.field.Kind == table.Timestamp && v.Ints[v.At] < day || s.tail.rebases(c) && v.Ints[v.At] < 0
 }
 
 func parseBloom(message []byte) (hashes int64, bitset []byte) {
@@ -77,8 +86,8 @@ func (s *stripe) bloomDoubt(c *column, kind streamKind) string {
 		return "they are those of the masked copy"
 	case ft.writer == writerCpp && (slices.Compare(software, []int{1, 6, 12}) < 0 || slices.Equal(software, []int{1, 7, 0})):
 		return "this version hashed numbers wrongly (ORC-1024)"
-	case ft.writer == writerCpp && c.kind == typeByte:
-		return "this writer hashes tinyints wrongly"
+	case ft.writer == writerCpp && (c.kind == typeByte || c.kind == typeBoolean):
+		return "this writer hashes tinyints and booleans wrongly"
 	case isOld && (c.kind == typeDecimal || c.holdsBytes() && version < 3 || isTime && version < 6):
 		return "the old kind of filter depended on the writer's character set or zone"
 	case isTime && !isOld && s.encodings[c.id].bloomEncoding != 1:

@@ -34,6 +34,7 @@ func (f *file) Check(fields []*table.Field, prove bool) iter.Seq[table.Task] {
 			return
 		}
 		for number, info := range ft.stripes {
+			f.source.Foresee(table.Stretch{Offset: info.index.offset, Length: info.whole().length})
 			s, err := f.readStripe(ft, number)
 			for i := 0; i < len(fields) && err == nil; i++ {
 				if !yield(func(o *table.Outcome) { k.checkField(o, s, fields[i]) }) {
@@ -225,7 +226,7 @@ func (k *stripeCheck) finish(r *columnReader) error {
 func (k *stripeCheck) tally(columns []*columnCheck, v *table.Vector, group int, rows layout.Rows) (rest []*columnCheck) {
 	c, filled := columns[0], v.Filled(0, v.Len)
 	c.group.Nulls += int64(v.Len - filled)
-	if fresh, count := c.group.Add(v, filled); group < len(c.blooms.filters) && !k.ft.rebases(c.column) {
+	if fresh, count := c.group.Add(v, filled); group < len(c.blooms.filters) {
 		if err := c.blooms.filters[group].Refute(c.field, fresh, count); err != nil {
 			k.refuted(&k.claims, c.column, table.FalseBloom.At(c.blooms.offset, err), rows, c.blooms.doubt)
 			c.blooms.filters = nil
@@ -271,9 +272,7 @@ func (k *stripeCheck) proveGroup(c *columnCheck, group int, rows layout.Rows) {
 	if c.whole.Merge(&c.group); !c.field.Nested() {
 		k.claims.Verify("value", c.group.Values)
 	}
-	if group < len(c.blooms.filters) && k.ft.rebases(c.column) {
-		k.Skip("bloom filters of dates in the hybrid calendar")
-	} else if group < len(c.blooms.filters) {
+	if group < len(c.blooms.filters) {
 		k.claims.Verify("bloom filter", 1)
 	}
 	if c.group.BadText != nil {

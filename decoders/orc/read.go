@@ -29,7 +29,7 @@ func (f *file) Read(request table.Request) (table.Batches, error) {
 		})
 		readers[i] = r.readSlice
 	}
-	units := table.Units[*openStripe]{Open: func(number int) (*openStripe, int64, error) { return f.openStripe(ft, number, wanted) }}
+	units := table.Units[*openStripe]{Source: f.source, Store: f, Open: func(number int) (*openStripe, int64, error) { return f.openStripe(ft, number, wanted) }}
 	for i := range ft.stripes {
 		units.Rows = append(units.Rows, ft.stripes[i].rows.Count)
 	}

@@ -38,16 +38,9 @@ func (f *file) Blooms(leaf, number int) (filters []table.RowBloom, doubt string,
 		return nil, b.doubt, nil
 	}
 	for group, filter := range b.filters {
-		filters = append(filters, table.RowBloom{Rows: s.groupRows(group), Bloom: func(v table.Value) bool { return s.mayReadOtherwise(c, v) || filter(v) }})
+		filters = append(filters, table.RowBloom{Rows: s.groupRows(group), Bloom: filter})
 	}
 	return filters, "", nil
-}
-
-// mayReadOtherwise reports whether a value could be read where another was hashed: early times depend
-// on the calendar and the zone, and the last second of 1969 reads one second late.
-func (s *stripe) mayReadOtherwise(c *column, v table.Value) bool {
-	const day = 86400
-	return c.field.Kind == table.Timestamp && v.Ints[v.At] < day || c.field.Kind == table.Date && s.tail.rebases(c) && v.Ints[v.At] < 0
 }
 
 func (f *file) Needs(fields []*table.Field, number int, spans []layout.Rows) (needs []table.Stretch, err error) {

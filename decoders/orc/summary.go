@@ -87,10 +87,13 @@ func countNulls(c *column, rows int64, stats *statistics) (slots, nulls int64) {
 
 func (f *file) sumStripes(ft *footer, summary *table.Summary) error {
 	step := len(ft.stripes)/mostStripesSummed + 1
+	if f.source.Remote() && f.source.Size() > source.RemoteBlock {
+		step = max(len(ft.stripes), 1) // the last stripe's footer has come with the tail
+	}
 	zones, blooms, hasIndex := map[string]bool{}, map[int]bool{}, false
 	var sampled, all int64
 	for number := range ft.stripes {
-		if all += ft.stripes[number].whole().length; number%step != 0 {
+		if all += ft.stripes[number].whole().length; (len(ft.stripes)-1-number)%step != 0 {
 			continue
 		}
 		s, err := f.readStripe(ft, number)

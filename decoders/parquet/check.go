@@ -35,6 +35,7 @@ func (f *file) Check(fields []*table.Field, prove bool) iter.Seq[table.Task] {
 				count := 0
 				for size := int64(0); count < len(rest) && size < taskBytes; count++ {
 					ft.chunkMeta(&meta, group, rest[count].column.Number)
+					f.source.Foresee(table.Stretch{Offset: meta.start(), Length: meta.stored})
 					size += min(max(meta.stored, 64), taskBytes)
 				}
 				some := rest[:count]

@@ -60,7 +60,11 @@ func (f *file) schema() (*schema, error) {
 		if f.encryptedFooter {
 			return nil, layout.Unsupported("the footer is encrypted, and strata cannot decrypt Parquet yet")
 		}
-		for length := min(f.footerLength, schemaPrefix); ; length = f.footerLength {
+		length := min(f.footerLength, schemaPrefix)
+		if f.source.Remote() {
+			length = f.footerLength // the rest would cost another round trip
+		}
+		for ; ; length = f.footerLength {
 			data, err := f.source.Pin(f.footerOffset, length)
 			if err != nil {
 				return nil, err

@@ -31,7 +31,7 @@ func (f *file) Read(request table.Request) (table.Batches, error) {
 		leaves, readers[i] = ft.leavesOf(field, leaves), reader.read
 	}
 	open := func(group int) (*rowGroup, int64, error) { return f.openRowGroup(ft, group, leaves) }
-	return table.Columnar(request, table.Units[*rowGroup]{Rows: ft.rows, Open: open}, readers), nil
+	return table.Columnar(request, table.Units[*rowGroup]{Source: f.source, Store: f, Rows: ft.rows, Open: open}, readers), nil
 }
 
 func (f *file) openRowGroup(ft *footer, group int, leaves []*leaf) (unit *rowGroup, rowBytes int64, err error) {

@@ -89,6 +89,8 @@ func (ft *footer) doubt(l *leaf, s statistics, bounds *table.Vector) string {
 	switch {
 	case slices.ContainsFunc(bounds.Floats, math.IsNaN):
 		return "a bound is NaN"
+	case l.field.Kind == table.Float && strings.HasPrefix(ft.createdBy, "Polars") && !s.noNaN:
+		return "Polars leaves out of them the whole of any page that has a NaN"
 	case isBytes && len(s.min)+len(s.max) == 0:
 		return "both are empty, as some writers leave them"
 	case l.field.Kind == table.Interval || l.field.Caveat != "" || l.physical == typeInt96 && order != orderInt96:

@@ -91,7 +91,8 @@ func (f *file) newRowCheck(prove bool) *rowCheck {
 }
 
 func (f *file) checkChunk(o *table.Outcome, c *chunk, prove bool) {
-	const fewestZeros = 64
+	zeros := make([]byte, table.FewestZeros)
+	hasZeros := bytes.IndexByte(c.data, 0) >= 0
 	k, reused := o.Scratch.(*rowCheck)
 	if !reused {
 		k = f.newRowCheck(prove)
@@ -114,8 +115,10 @@ func (f *file) checkChunk(o *table.Outcome, c *chunk, prove bool) {
 		row := c.data[c.start(number):c.ends[number]]
 		var err error
 		switch {
-		case len(row) >= fewestZeros && row[len(row)-1] == 0 && len(bytes.TrimLeft(row[len(row)-fewestZeros:], "\x00")) == 0:
+		case hasZeros && bytes.HasSuffix(row, zeros):
 			err = table.Truncated.Errorf("the row ends in zeros, rather than in a line end")
+		case hasZeros && bytes.Contains(row, zeros):
+			err = &slip{bytes.Index(row, zeros), errors.New("a long run of zero bytes lies where text should be, and may have replaced several rows")}
 		case !allText:
 			err = checkText(row)
 		}
@@ -128,6 +131,9 @@ func (f *file) checkChunk(o *table.Outcome, c *chunk, prove bool) {
 	}
 	o.Findings = append(o.Findings, k.Findings...)
 }
+
+// leastCut is the least size at which a short last row is taken for a cut, rather than for typing by hand.
+const leastCut = 4096
 
 // newFieldCheck counts the fields of rows and, given a schema, sees what it makes of them.
 func (f *file) newFieldCheck(d *delimited, odd *table.Oddities, prove bool) func([]byte) error {
@@ -145,7 +151,8 @@ func (f *file) newFieldCheck(d *delimited, odd *table.Oddities, prove bool) func
 	}
 	var fields []field
 	return func(row []byte) error {
-		if !prove {
+		ended := bytes.HasSuffix(row, []byte("\n")) || bytes.HasSuffix(row, []byte("\r"))
+		if !prove && ended {
 			return nil
 		}
 		count := bytes.Count(row, []byte{d.delimiter}) + 1
@@ -153,7 +160,9 @@ func (f *file) newFieldCheck(d *delimited, odd *table.Oddities, prove bool) func
 			fields = d.split(row, fields)
 			count = len(fields)
 		}
-		if count != d.width {
+		if count < d.width && !ended && !f.columns.fixed && f.source.Size() > leastCut {
+			return table.Truncated.Mismatch("rows have %d fields, but the last has %d and no line end", d.width, count)
+		} else if count != d.width {
 			odd.Add(table.RaggedRows, nil, func() error {
 				return table.RaggedRows.Mismatch("rows have %d fields, but this one has %d", d.width, count)
 			})

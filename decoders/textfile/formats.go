@@ -59,6 +59,10 @@ func suggestedFormat(sample []byte) *table.Format {
 		if next == '?' || next == '!' || bytes.Contains(sample, []byte("</")) || bytes.Contains(sample, []byte("/>")) {
 			return &XML
 		}
+	default:
+		if startsWithObjectLines(sample) {
+			return &JSONLines
+		}
 	}
 	return &Delimited
 }

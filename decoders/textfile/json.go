@@ -72,7 +72,7 @@ func (f *file) openJSON(sample []byte, start int) {
 	if j.inArray = j.inArray && bytes.HasPrefix(sample[first:], []byte("[")); j.inArray {
 		f.preamble = append(f.preamble, opening{name: "open", says: "Opens the array whose elements are the rows.", from: start, to: first + 1})
 	} else {
-		j.oneToALine = jsontext.Value(sample[first:lineEnd(sample, first)]).IsValid(lenient...)
+		j.oneToALine = jsontext.Value(sample[first:lineEnd(sample, first)]).IsValid(lenient...) || startsWithObjectLines(sample[first:])
 	}
 	f.syntax = j
 }
@@ -229,4 +229,12 @@ func (j jsonRows) newDecoder(fields []*table.Field, columns *columnSet) func([]b
 		}
 		return nil
 	})
+}
+
+// startsWithObjectLines recognises JSON Lines whose first line is damaged, by how that ends and the next one runs.
+func startsWithObjectLines(sample []byte) bool {
+	first, rest, _ := bytes.Cut(sample, []byte("\n"))
+	second, _, _ := bytes.Cut(rest, []byte("\n"))
+	ends := func(line []byte) bool { return bytes.HasSuffix(bytes.TrimSpace(line), []byte("}")) }
+	return ends(first) && bytes.HasPrefix(second, []byte(`{"`)) && ends(second)
 }

@@ -1,7 +1,6 @@
 package analysis
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -28,9 +27,6 @@ func (s *sizer) worthwhile(saving, of int64) bool {
 }
 
 func (s *sizer) offer(a Advice) {
-	if a.Gain == "" {
-		a.Gain = fmt.Sprintf("saves about %s, or %s of the file", text.Size(a.Saves), text.Percent(a.Saves, s.Size))
-	}
 	s.offering.Lock()
 	defer s.offering.Unlock()
 	if a.Setting != "" {
@@ -50,12 +46,10 @@ func (s *sizer) advise() error {
 	columns := slices.DeleteFunc(slices.Clone(s.Parts), func(p *Part) bool { return p.path == nil })
 	columns = columns[:min(len(columns), mostLooked)]
 	Expect(s.ctx, int64(len(columns)))
-	err := inParallel(s.ctx, len(columns), func(i int) error {
+	return inParallel(s.ctx, len(columns), func(i int) error {
 		defer Advance(s.ctx, 1)
 		return onlyTransient(s.adviseOnColumn(store, columns[i]))
 	})
-	slices.SortStableFunc(s.Advice, func(a, b Advice) int { return cmp.Or(cmp.Compare(b.Saves, a.Saves), cmp.Compare(a.Title, b.Title)) })
-	return err
 }
 
 func (s *sizer) bytesOf(kind string) (total int64) {

@@ -106,19 +106,21 @@ func (r *Report) add(root *layout.Node, f table.Finding) {
 	}
 }
 
+// Add takes in another report's totals, but not its findings.
+func (r *Report) Add(more *Report) {
+	r.Rows, r.Lost, r.Uncounted = r.Rows+more.Rows, r.Lost+more.Lost, r.Uncounted || more.Uncounted
+	for noun, count := range more.Verified {
+		r.Verified[noun] += count
+	}
+	r.Unverified = appendNew(r.Unverified, more.Unverified...)
+}
+
 // take adds an outcome, and returns the rows that it shows to be sound.
 func (r *Report) take(root *layout.Node, o *table.Outcome, s *sieve) []table.RowSpan {
 	for _, f := range o.Findings {
 		r.add(root, f)
 	}
-	for noun, count := range o.Verified {
-		r.Verified[noun] += count
-	}
-	for _, what := range o.Unverified {
-		if !slices.Contains(r.Unverified, what) {
-			r.Unverified = append(r.Unverified, what)
-		}
-	}
+	r.Add(&Report{Verified: o.Verified, Unverified: o.Unverified})
 	sound := s.sound(o)
 	for _, span := range o.Spans {
 		r.Lost += span.Count
@@ -170,7 +172,26 @@ func Check(ctx context.Context, src *source.Source, file table.File, seen func(*
 			Advance(ctx, o.Bytes)
 		}
 	}
-	return r, r.nameAccidents(src, root)
+	return r, cmp.Or(r.noteStraddles(src, file), r.nameAccidents(src, root))
+}
+
+// noteStraddles finds the units that lie in more than one of a cluster's blocks.
+func (r *Report) noteStraddles(src *source.Source, file table.File) error {
+	if _, apart := file.(table.ColumnStore); !apart || src.BlockSize <= 0 {
+		return nil
+	}
+	for n, err := range file.Root().Children() {
+		if err != nil {
+			return err
+		}
+		start, unit := n.Span.Offset(), file.Format().Unit
+		if edge := (start/src.BlockSize + 1) * src.BlockSize; n.Term == unit && edge < start+n.Span.Length() {
+			f := table.Straddles.At(edge, fmt.Errorf("a block of %s ends inside this %s", text.Size(src.BlockSize), unit)).As(table.Note)
+			f.Path = n.Path()
+			r.add(file.Root(), f)
+		}
+	}
+	return nil
 }
 
 // nameAccidents adds what may explain the errors.

@@ -58,6 +58,9 @@ func nullability(f *table.Field) string {
 	return map[bool]string{false: "required", true: "optional"}[f.Nullable]
 }
 
+// CompareSchemas lists how a second schema differs from a first.
+func CompareSchemas(a, b *table.Field) []Change { return compareSchemas(a, b, "") }
+
 func compareSchemas(a, b *table.Field, path string) (changes []Change) {
 	pairs := pairChildren(a, b, true)
 	moved := outOfOrder(a, pairs)

@@ -31,20 +31,33 @@ const (
 // Text is spelled about stepBytes at a time, to stay in cache, and written about pieceBytes at a time.
 const stepBytes, pieceBytes, mostStepRows = 48 << 10, 512 << 10, 512
 
-// Write writes the rows of a request.
+// Write writes the rows of a request, below any header.
 func (e Export) Write(ctx context.Context, w io.Writer, file table.File, request table.Request) error {
 	// A request that the file refuses should print nothing, not even a header.
 	if _, err := file.Read(table.Request{Fields: request.Fields}); err != nil {
 		return err
 	}
+	if err := e.WriteHeader(w, request.Fields); err != nil {
+		return err
+	}
+	return e.WriteRows(ctx, w, file, request)
+}
+
+// WriteHeader writes the names of columns, if the format starts with them.
+func (e Export) WriteHeader(w io.Writer, fields []*table.Field) (err error) {
+	if e.Format != JSONLines {
+		_, err = w.Write(e.csvHeader(fields, e.csvJoiner(len(fields))))
+	}
+	return err
+}
+
+// WriteRows writes the rows of a request.
+func (e Export) WriteRows(ctx context.Context, w io.Writer, file table.File, request table.Request) error {
 	joiner := table.ObjectJoiner(request.Fields, "\n")
 	if whole := wholeRow(file, request.Fields); whole != nil && e.Format == JSONLines {
 		request.Fields, joiner = []*table.Field{whole}, table.NewJoiner([]string{"", "\n"})
 	} else if e.Format != JSONLines {
 		joiner = e.csvJoiner(len(request.Fields))
-		if _, err := w.Write(e.csvHeader(request.Fields, joiner)); err != nil {
-			return err
-		}
 	}
 	spare := make(chan []byte, (e.Workers+2)*piecesAhead)
 	newWorker := func() Worker[[]byte] {

@@ -31,6 +31,8 @@ type Plan struct {
 
 // Verdict is on a unit, or on a part of one.
 type Verdict struct {
+	// File is set in the plan of many.
+	File       string
 	Unit       int
 	Name, Path string
 	Rows       layout.Rows
@@ -52,10 +54,32 @@ const (
 	ByBloom
 	ByDictionary
 	meansCount
+	ByPartition = meansCount
 )
 
 func (m Means) String() string {
-	return [...]string{"statistics", "page-index", "bloom", "dictionary"}[m]
+	return [...]string{"statistics", "page-index", "bloom", "dictionary", "partition"}[m]
+}
+
+// Add takes in the plan of another file.
+func (plan *Plan) Add(more *Plan) {
+	if plan.Rows < 0 || more.Rows < 0 {
+		plan.Rows, plan.RowsRead = -1, -1
+	} else {
+		plan.Rows, plan.RowsRead = plan.Rows+more.Rows, plan.RowsRead+more.RowsRead
+	}
+	plan.Bytes, plan.ColumnBytes, plan.BytesRead = plan.Bytes+more.Bytes, plan.ColumnBytes+more.ColumnBytes, plan.BytesRead+more.BytesRead
+	plan.Verdicts, plan.Notes = append(plan.Verdicts, more.Verdicts...), appendNew(plan.Notes, more.Notes...)
+}
+
+// appendNew appends those that the list lacks.
+func appendNew(list []string, more ...string) []string {
+	for _, item := range more {
+		if !slices.Contains(list, item) {
+			list = append(list, item)
+		}
+	}
+	return list
 }
 
 // inParallel does some numbered work, of which much is waiting for reads.
@@ -180,11 +204,7 @@ func sumStretches(stretches []table.Stretch) (total int64) {
 
 // explainReading says what stood in the way of each column's tests.
 func explainReading(format *table.Format, p *predicate.Predicate, judges []*unitJudge, nothingSkipped bool) (notes []string) {
-	note := func(format string, args ...any) {
-		if said := fmt.Sprintf(format, args...); !slices.Contains(notes, said) {
-			notes = append(notes, said)
-		}
-	}
+	note := func(format string, args ...any) { notes = appendNew(notes, fmt.Sprintf(format, args...)) }
 	for _, t := range p.Tests {
 		var all evidence
 		for _, j := range judges {

@@ -111,7 +111,9 @@ func (h *heap) drawFrom(nodes []*layout.Node) (draws []draw) {
 
 // isPiece reports whether there is no need to look inside a node.
 func (h *heap) isPiece(n *layout.Node) bool {
-	if h.apart {
+	if n.Opens != nil && n.Opens.Declared > longestSampled {
+		return true
+	} else if h.apart {
 		return !n.Expandable() || n.Kind != "page" && (n.Name != "body" || n.Class != layout.Data)
 	}
 	return !n.Expandable() || n.Column != nil || n.Class != layout.Data && n.Class != layout.Mixed

@@ -100,6 +100,7 @@ func Measure(ctx context.Context, file table.File, whatIf bool) (*Sizes, error) 
 	if err != nil {
 		return nil, err
 	}
+	s.Settle()
 	return &s.Sizes, damage
 }
 
@@ -262,12 +263,28 @@ func countPlainBits(f *table.Field, v *table.Vector) (bits int64) {
 	return bits
 }
 
+// unwieldy reports whether even a few of a column's values would take long to read.
+// A map's values cannot be read without its keys, so all of the field counts.
+func (s *sizer) unwieldy(part *Part) bool {
+	if len(part.path) == 1 && part.Encoded <= longestSampled {
+		return false
+	}
+	var encoded int64
+	for first, i := s.schema.FirstLeaf(part.path[:1]), 0; i < part.path[0].Field.LeafCount(); i++ {
+		encoded += s.summary.Columns[first+i].Encoded
+	}
+	return encoded > longestSampled && encoded/max(s.summary.Rows, 1) > 64<<10
+}
+
+// longestSampled is the most that is decompressed for one sample.
+const longestSampled = 64 << 20
+
 // measurePlain reads rows only for the columns whose metadata does not tell.
 func (s *sizer) measurePlain() error {
 	var parts []*Part
 	var fields []*table.Field
 	for _, part := range s.Parts {
-		if part.path == nil {
+		if part.path == nil || s.unwieldy(part) {
 			continue
 		}
 		inList := slices.ContainsFunc(part.path, func(p table.Part) bool { return p.Field.Nested() && p.Field.Kind != table.Struct })

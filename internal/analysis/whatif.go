@@ -41,7 +41,9 @@ func (w *stopwatch) speed() float64 { return float64(w.bytes) / max(w.spent.Seco
 func (d draw) load() (data []byte, plain float64, err error) {
 	const window = 512 << 10
 	span := d.Span
-	if d.Opens != nil {
+	if d.Opens != nil && d.Opens.Declared > longestSampled {
+		return nil, 0, nil
+	} else if d.Opens != nil {
 		if span, err = d.ContentSpan(); err != nil {
 			return nil, 0, err
 		}
@@ -89,7 +91,6 @@ func (s *sizer) tryCodecs() error {
 		s.Codecs[i] = trial
 		Advance(s.ctx, 1)
 	}
-	slices.SortStableFunc(s.Codecs, func(a, b Trial) int { return cmp.Compare(a.Bytes, b.Bytes) })
 	return nil
 }
 
@@ -166,7 +167,7 @@ func (s *sizer) tryEncodings(part *Part) error {
 	const enoughRows, mostUnits, mostRows, mostBits, timedRows = 100_000, 8, 1 << 20, 8 * 64 << 20, 128 << 10
 	tunable, tunes := s.file.(table.Tunable)
 	store, skips := s.file.(table.Skipper)
-	if !tunes || !skips || part.path == nil || s.summary.Rows == 0 {
+	if !tunes || !skips || part.path == nil || s.summary.Rows == 0 || s.unwieldy(part) {
 		return nil
 	}
 	column, field := &s.summary.Columns[part.Column], table.Narrow(part.path)

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -14,18 +12,25 @@ import (
 	"strata/internal/predicate"
 	"strata/internal/source"
 	"strata/internal/table"
-	"strata/internal/text"
 	"strata/layout"
-	"strata/theme"
-	"strata/views"
 )
 
+// cat is the command with its flags.
+type cat struct {
+	*app
+	columns           []string
+	where             string
+	skipCorrupt       bool
+	skip, limit, tail *count
+	format, binary    *choice
+	// quiet keeps losses from being told twice.
+	formatGiven, quiet bool
+}
+
 func (a *app) catCommand() *cobra.Command {
-	var columns []string
-	var skipCorrupt bool
-	var where string
+	c := &cat{app: a}
 	cmd := &cobra.Command{
-		Use:   "cat FILE",
+		Use:   "cat FILE...",
 		Short: "Print rows",
 		Long: `Prints rows: as a table on a terminal, and as JSON Lines elsewhere.
 Checksums are verified. At damage, it stops after the last sound row and names the place.
@@ -33,68 +38,87 @@ Checksums are verified. At damage, it stops after the last sound row and names t
 		Example: `  strata cat orders.parquet --limit 20
   strata cat orders.parquet --columns order_id,customer.name --tail 5
   strata cat orders.parquet --where "price > 250 AND city = 'Oslo'"
-  strata cat orders.parquet --format csv > orders.csv`,
-		Args: takesFile(0),
+  strata cat s3://shop/orders --where "day = '2024-03-01'" --format csv > day.csv`,
+		Args: takesFiles,
+		PreRunE: func(cmd *cobra.Command, _ []string) error {
+			switch c.formatGiven = cmd.Flags().Changed("format"); {
+			case a.json && c.format.String() != "jsonl":
+				return fmt.Errorf("--json and --format %s ask for different things", c.format)
+			case c.tail.n >= 0 && c.skip.n >= 0:
+				return errors.New("--skip and --tail both say where to start; give one")
+			}
+			return nil
+		},
+		RunE: a.orTable(a.withFile(c.catFile), c.catTable),
 	}
-	cmd.Flags().StringArrayVar(&columns, "columns", nil, "print only these `columns`, separated by commas; a.b reaches into a struct")
-	cmd.Flags().StringVar(&where, "where", "", whereUsage+"; --skip, --limit and --tail then count matches")
-	cmd.Flags().BoolVar(&skipCorrupt, "skip-corrupt", false, "leave out damaged rows and go on")
-	skip := countFlag(cmd, "skip", "start at this row, counted from 0")
-	limit := countFlag(cmd, "limit", "print at most this many rows")
-	tail := countFlag(cmd, "tail", "print the last rows")
-	format := choiceFlag(cmd, "format", "excel is CSV for spreadsheets (default: table on a terminal, else jsonl)", "jsonl", "csv", "excel", "table")
+	cmd.Flags().StringArrayVar(&c.columns, "columns", nil, "print only these `columns`, separated by commas; a.b reaches into a struct")
+	cmd.Flags().StringVar(&c.where, "where", "", whereUsage+"; --skip, --limit and --tail then count matches")
+	cmd.Flags().BoolVar(&c.skipCorrupt, "skip-corrupt", false, "leave out damaged rows and go on")
+	c.skip = countFlag(cmd, "skip", "start at this row, counted from 0")
+	c.limit = countFlag(cmd, "limit", "print at most this many rows")
+	c.tail = countFlag(cmd, "tail", "print the last rows")
+	c.format = choiceFlag(cmd, "format", "excel is CSV for spreadsheets (default: table on a terminal, else jsonl)", "jsonl", "csv", "excel", "table")
 	cmd.Flags().Lookup("format").DefValue = ""
-	binary := choiceFlag(cmd, "binary", "how to spell bytes that are not text", "base64", "hex", "text")
+	c.binary = choiceFlag(cmd, "binary", "how to spell bytes that are not text", "base64", "hex", "text")
 	cmd.Flags().Func("reader-schema", "show an Avro file's rows as a reader with the schema in this `file` would see them", func(path string) (err error) {
 		a.options.ReaderSchema, err = os.ReadFile(path)
 		return err
 	})
-	cmd.RunE = a.withFile(func(cmd *cobra.Command, file table.File, _ []string) error {
-		if a.json && format.String() != "jsonl" {
-			return usagef("--json and --format %s ask for different things", format)
-		}
-		asTable := format.String() == "table" || a.out.terminal && !a.json && !cmd.Flags().Changed("format")
-		p, err := parseWhere(cmd.Context(), file, where)
-		if err != nil {
-			return err
-		}
-		request, err := rowRequest(cmd.Context(), file, p, columns, skip.n, limit.n, tail.n, asTable || format.String() != "jsonl")
-		if err != nil {
-			return err
-		}
-		sayCaveats(request.Fields)
-		write := func(file table.File) error {
-			if p != nil {
-				file = analysis.Where(cmd.Context(), file, p)
-			}
-			if asTable {
-				return a.printTable(cmd.Context(), file, request, table.BinaryStyle(binary.index))
-			}
-			export := analysis.Export{
-				Format: analysis.ExportFormat(format.index), Binary: table.BinaryStyle(binary.index), Workers: analysis.Workers(), Printable: a.out.terminal,
-			}
-			return export.Write(cmd.Context(), a.out, file, request)
-		}
-		if !skipCorrupt {
-			return nameTheWayOn(file, write(file))
-		}
-		salvage := analysis.NewSalvage(cmd.Context(), file)
-		defer salvage.Close()
-		salvage.Lost = sayLoss
-		if err := write(salvage); err != nil {
-			return err
-		}
-		if rebuilt := analysis.Damage(file); rebuilt != nil && salvageOutcome(&salvage.Report) != nil {
-			say("%v", rebuilt)
-		}
-		return salvageOutcome(&salvage.Report)
-	})
 	return cmd
+}
+
+func (c *cat) asTable() bool {
+	return c.format.String() == "table" || c.out.terminal && !c.json && !c.formatGiven
+}
+
+func (c *cat) export() analysis.Export {
+	return analysis.Export{Format: analysis.ExportFormat(c.format.index), Binary: table.BinaryStyle(c.binary.index), Workers: analysis.Workers(), Printable: c.out.terminal}
+}
+
+func (c *cat) catFile(cmd *cobra.Command, file table.File, _ []string) error {
+	ctx := cmd.Context()
+	p, err := parseWhere(ctx, file, c.where)
+	if err != nil {
+		return err
+	}
+	request, err := c.request(ctx, file, p)
+	if err != nil {
+		return err
+	}
+	sayCaveats(request.Fields)
+	return c.pastDamage(ctx, file, "", func(file table.File) error {
+		if p != nil {
+			file = analysis.Where(ctx, file, p)
+		}
+		if c.asTable() {
+			return c.printTable(ctx, file, request, c.export().Binary)
+		}
+		return c.export().Write(ctx, c.out, file, request)
+	})
+}
+
+// pastDamage hands over the file, or with --skip-corrupt its rows that are whole. prefix starts its messages.
+func (c *cat) pastDamage(ctx context.Context, file table.File, prefix string, use func(table.File) error) error {
+	if !c.skipCorrupt {
+		return nameTheWayOn(file, use(file))
+	}
+	salvage := analysis.NewSalvage(ctx, file)
+	defer salvage.Close()
+	if !c.quiet {
+		salvage.Lost = func(f table.Finding) { sayLoss(prefix, f) }
+	}
+	if err := use(salvage); err != nil {
+		return err
+	}
+	if rebuilt := analysis.Damage(file); rebuilt != nil && salvageOutcome(&salvage.Report) != nil && !c.quiet {
+		say("%s%v", prefix, rebuilt)
+	}
+	return salvageOutcome(&salvage.Report)
 }
 
 // nameTheWayOn adds the flag that goes past damage to an error that is such.
 func nameTheWayOn(file table.File, err error) error {
-	if _, lost := file.Schema(); lost == nil && errors.As(err, new(*layout.Fault)) && !errors.Is(err, errors.ErrUnsupported) {
+	if _, lost := file.Schema(); lost == nil && errors.As(err, new(*layout.Fault)) && !errors.Is(err, errors.ErrUnsupported) && !source.Transient(err) {
 		return fmt.Errorf("%w; --skip-corrupt prints the rows that are whole", err)
 	}
 	return err
@@ -110,35 +134,32 @@ func sayCaveats(fields []*table.Field) {
 	}
 }
 
-func rowRequest(ctx context.Context, file table.File, p *predicate.Predicate, columns []string, skip, limit, tail int64, hasHeadings bool) (table.Request, error) {
-	request := table.Request{First: max(skip, 0), Count: limit}
-	if tail >= 0 && skip >= 0 {
-		return request, usageError{errors.New("--skip and --tail both say where to start; give one")}
-	} else if tail >= 0 && p != nil {
+func (c *cat) request(ctx context.Context, file table.File, p *predicate.Predicate) (request table.Request, err error) {
+	request = table.Request{First: max(c.skip.n, 0), Count: c.limit.n}
+	// After damage the tail is the last sound rows, and reading them meets it again.
+	if c.tail.n >= 0 && p != nil {
 		matches, err := analysis.Where(ctx, file, p).Count(ctx)
-		if request.First = max(matches-tail, 0); source.Transient(err) {
+		if request.First = max(matches-c.tail.n, 0); source.Transient(err) {
 			return request, err
 		}
-	} else if tail >= 0 {
+	} else if c.tail.n >= 0 {
 		summary, err := analysis.Counted(ctx, file)
 		if summary == nil {
 			return request, err
 		}
-		// After damage these are the last sound rows, and reading them meets it again.
-		request.First = max(summary.Rows-tail, 0)
+		request.First = max(summary.Rows-c.tail.n, 0)
 	}
 	// Headings come before the rows, so any key that appears late must be found first.
-	if growing, grows := file.(table.Growing); grows && hasHeadings && columns == nil {
-		through := request.First + limit
-		if limit < 0 || p != nil {
+	if growing, grows := file.(table.Growing); grows && (c.asTable() || c.format.String() != "jsonl") && c.columns == nil {
+		through := request.First + request.Count
+		if request.Count < 0 || p != nil {
 			through = -1
 		}
 		if _, err := growing.SchemaThrough(ctx, through); err != nil {
 			return request, err
 		}
 	}
-	var err error
-	request.Fields, err = selectColumns(ctx, file, columns)
+	request.Fields, err = selectColumns(ctx, file, c.columns)
 	return request, err
 }
 
@@ -150,49 +171,4 @@ func selectColumns(ctx context.Context, file table.File, columns []string) ([]*t
 		}
 		return fields, nil
 	})
-}
-
-// printTable sizes the columns by the rows so far, and repeats the headings if they have to grow.
-func (a *app) printTable(ctx context.Context, file table.File, request table.Request, binary table.BinaryStyle) error {
-	t := a.out.theme
-	columns, headings := []views.Column{{Right: true}}, []views.Line{views.Ink(t.Faint, "row")}
-	for i, field := range request.Fields {
-		column := views.Column{Right: field.Shown().Numeric(), Drop: i}
-		if views.MayCut(field) {
-			column.Least = 16
-		}
-		columns, headings = append(columns, column), append(headings, views.Ink(t.Strong, field.Name))
-	}
-	var natural views.Widths
-	var widths []int
-	fit := func(rows [][]views.Line) {
-		if fitted := natural.Fit(columns, append(rows, headings), a.out.width); !slices.Equal(fitted, widths) {
-			widths = fitted
-			line := views.GridRow(columns, widths, headings)
-			_ = a.out.lines(line, views.Ink(t.Faint, strings.Repeat(theme.Rule, views.GridWidth(widths))))
-		}
-	}
-	err := analysis.Pages(ctx, file, request, binary, func(page analysis.Page) (err error) {
-		rows := make([][]views.Line, len(page.Rows))
-		for i, cells := range page.Rows {
-			rows[i] = append(rows[i], views.Ink(t.Faint, text.Number(page.Numbers[i])))
-			for _, cell := range cells {
-				rows[i] = append(rows[i], views.Cell(t, cell))
-			}
-		}
-		fit(rows)
-		for _, row := range rows {
-			err = a.out.lines(views.GridRow(columns, widths, row))
-		}
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	fit(nil)
-	if hidden := slices.Index(widths, 0); hidden > 0 && natural[hidden] > 0 {
-		note := fmt.Sprintf("%s did not fit: use --columns, or --format jsonl", text.Count(len(widths)-hidden, "more column"))
-		return a.out.lines(views.Ink(t.Muted, note))
-	}
-	return nil
 }

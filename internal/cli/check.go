@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -15,15 +16,15 @@ import (
 
 func (a *app) checkCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:   "check FILE",
+		Use:   "check FILE...",
 		Short: "Find damage and false metadata",
 		Long: `Decodes every value, verifies checksums, markers, sizes and counts, and holds statistics, indexes and
 bloom filters to the values. It exits 1 if it finds an error; warnings and notes leave it at 0.`,
 		Example: `  strata check orders.parquet
   strata check orders.parquet --json | jq '.findings[].code'
   strata check cut.parquet --schema-from whole.parquet`,
-		Args: takesFile(0),
-		RunE: a.withDamagedFile(func(cmd *cobra.Command, file table.File, _ []string) error {
+		Args: takesFiles,
+		RunE: a.orTable(a.withDamagedFile(func(cmd *cobra.Command, file table.File, _ []string) error {
 			ctx, stop := showProgress(cmd.Context(), "checking")
 			report, err := analysis.Check(ctx, a.source, file, nil)
 			if stop(); err != nil {
@@ -33,7 +34,7 @@ bloom filters to the values. It exits 1 if it finds an error; warnings and notes
 				return err
 			}
 			return errReported
-		}),
+		}), a.checkTable),
 	}
 }
 
@@ -41,26 +42,35 @@ bloom filters to the values. It exits 1 if it finds an error; warnings and notes
 var errReported = errors.New("see the output")
 
 func (a *app) printReport(r *analysis.Report) error {
-	if a.json {
-		return a.out.text(reportJSON(r).String())
+	if !a.json {
+		return a.out.lines(views.Paragraphs(a.findingLines(views.FileName(a.source.Name), r), views.Proofs(a.out.theme, r, a.out.width))...)
 	}
+	var findings []string
+	for _, f := range r.Findings {
+		findings = append(findings, foldedJSON(f).String())
+	}
+	return a.out.text(reportJSON(r, findings).String())
+}
+
+func (a *app) findingLines(name string, r *analysis.Report) []views.Line {
 	const indent = 2
 	t := a.out.theme
-	lines := []views.Line{views.Ink(t.Strong, views.FileName(a.source.Name)).Space(2).Join(views.Verdict(t, r))}
+	lines := []views.Line{views.Ink(t.Strong, name).Space(2).Join(views.Verdict(t, r))}
 	for i := range r.Findings {
 		f := &r.Findings[i]
 		lines = views.Paragraphs(lines, append([]views.Line{views.FindingTitle(t, f)}, a.out.indented(indent, views.Finding(t, f, a.out.room(indent)))...))
 	}
-	return a.out.lines(views.Paragraphs(lines, views.Proofs(t, r, a.out.width))...)
+	return lines
 }
 
-func reportJSON(r *analysis.Report) object {
-	return object{}.raw("findings", array(r.Findings, func(f analysis.Folded) string {
-		return findingJSON(f.Finding).int("times", f.Times).raw("affected", array(f.Affected, rowsJSON)).
-			raw("others", array(f.Others, func(other table.Finding) string { return findingJSON(other).String() })).
-			text("advice", table.Advice()[f.Code]).String()
-	})).int("rows", r.Rows).int("rows_lost", r.Lost).raw("more_lost", strconv.FormatBool(r.Uncounted)).
+func reportJSON(r *analysis.Report, findings []string) object {
+	return object{}.raw("findings", "["+strings.Join(findings, ",")+"]").int("rows", r.Rows).int("rows_lost", r.Lost).raw("more_lost", strconv.FormatBool(r.Uncounted)).
 		raw("verified", array(r.Proofs(), table.Quote)).raw("unverified", array(r.Unverified, table.Quote))
+}
+
+func foldedJSON(f analysis.Folded) object {
+	return findingJSON(f.Finding).int("times", f.Times).raw("affected", array(f.Affected, rowsJSON)).
+		raw("others", array(f.Others, func(other table.Finding) string { return findingJSON(other).String() })).text("advice", table.Advice()[f.Code])
 }
 
 func rowsJSON(rows layout.Rows) string {
@@ -77,14 +87,14 @@ func findingJSON(f table.Finding) object {
 }
 
 // sayLoss accounts on standard error for rows that are left out.
-func sayLoss(f table.Finding) {
+func sayLoss(prefix string, f table.Finding) {
 	lost := f.Rows.String()
 	if f.Uncounted && f.Rows.Count > 0 {
 		lost += " and an unknown number more"
 	} else if f.Uncounted {
 		lost = "an unknown number of rows"
 	}
-	say("lost %s: %s (byte %d): %s", lost, layout.PrintablePath(f.Path), f.Offset, f.Message)
+	say("%slost %s: %s (byte %d): %s", prefix, lost, layout.PrintablePath(f.Path), f.Offset, f.Message)
 }
 
 // salvageOutcome is the error that ends a salvage, or nil if it met no damage.

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"strata/internal/analysis"
+	"strata/internal/source"
 	"strata/internal/table"
 	"strata/ui"
 	"strata/views"
@@ -46,9 +47,9 @@ func (a *app) diff(ctx context.Context, paths [2]string, depth analysis.Depth) e
 	var files [2]table.File
 	var names [2]string
 	for side, path := range paths {
-		document, err := a.openDocument(path, ui.GivenSchema{})
+		document, err := a.openDocument(ctx, path, ui.GivenSchema{})
 		if err != nil {
-			return fmt.Errorf("%s: %w", path, err)
+			return blame(source.Shown(path), err)
 		}
 		defer document.Source.Close()
 		a.source, files[side], names[side] = document.Source, document.File, document.Source.Name
@@ -77,10 +78,12 @@ func (a *app) diff(ctx context.Context, paths [2]string, depth analysis.Depth) e
 	return err
 }
 
+func changeJSON(c analysis.Change) string {
+	return object{}.text("change", c.Kind).text("column", c.Path).given("from", c.From).given("to", c.To).given("by", c.How).String()
+}
+
 func diffJSON(d *analysis.Difference) object {
-	o := object{}.raw("differ", strconv.FormatBool(d.Differs())).raw("schema", array(d.Changes, func(c analysis.Change) string {
-		return object{}.text("change", c.Kind).text("column", c.Path).given("from", c.From).given("to", c.To).given("by", c.How).String()
-	}))
+	o := object{}.raw("differ", strconv.FormatBool(d.Differs())).raw("schema", array(d.Changes, changeJSON))
 	for side, key := range []string{"a_reads_b", "b_reads_a"} {
 		if d.Rules != "" {
 			o = o.raw(key, object{}.raw("ok", strconv.FormatBool(d.Obstacles[side] == nil)).raw("obstacles", array(d.Obstacles[side], table.Quote)).String())

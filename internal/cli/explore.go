@@ -2,17 +2,19 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
-	"os"
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"strata/decoders"
 	"strata/internal/analysis"
+	"strata/internal/dataset"
 	"strata/internal/learn"
+	"strata/internal/source"
+	"strata/internal/store"
 	"strata/internal/table"
 	"strata/ui"
 )
@@ -43,10 +45,10 @@ or nothing, a list of files. When its output is not a terminal, it prints what "
 	}
 	cmd.Flags().StringVar(&at, "at", "", "start in the Layout tab, at this `path`")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		options, interactive := ui.Options{Open: a.openDocument, At: at, Folder: "."}, a.out.terminal && !a.json
+		options, interactive := ui.Options{Open: a.openDocument, List: a.stores.List, At: at, Folder: "."}, a.out.terminal && !a.json
 		cmd.PersistentFlags().VisitAll(func(flag *pflag.Flag) {
 			if flag.Changed && flag.Name != "io" {
-				options.Flags = append(options.Flags, "--"+flag.Name+"="+flag.Value.String())
+				options.Flags = append(options.Flags, "--"+flag.Name+"="+source.Shown(flag.Value.String()))
 			}
 		})
 		if len(args) == 0 && !interactive {
@@ -55,15 +57,22 @@ or nothing, a list of files. When its output is not a terminal, it prints what "
 		if len(args) > 0 {
 			options.Folder = args[0]
 		}
-		if info, err := os.Stat(options.Folder); interactive && (err == nil && info.IsDir() || options.Folder == learn.SamplePrefix) {
+		if interactive && (len(args) == 0 || options.Folder == learn.SamplePrefix) {
 			return explore(options)
 		}
-		return a.withDamagedFile(func(_ *cobra.Command, file table.File, _ []string) error {
+		one := a.withDamagedFile(func(_ *cobra.Command, file table.File, _ []string) error {
 			if options.Document = (&ui.Document{Source: a.source, File: file}); !interactive {
 				return cmp.Or(a.meta(file, false), analysis.Damage(file))
 			}
 			return explore(options)
-		})(cmd, args)
+		})
+		if !interactive {
+			return a.orTable(one, func(ctx context.Context, t *dataset.Table) error { return a.metaTable(ctx, t, false) })(cmd, args)
+		}
+		if err := one(cmd, args); !errors.Is(err, store.ErrFolder) {
+			return err
+		}
+		return explore(options)
 	}
 	return cmd
 }
@@ -72,16 +81,4 @@ func explore(options ui.Options) error {
 	// The explorer holds large buffers and idles between keys, so it can afford to collect early.
 	debug.SetGCPercent(12)
 	return ui.Run(ui.New(options))
-}
-
-func (a *app) openDocument(path string, given ui.GivenSchema) (document ui.Document, err error) {
-	options := a.options
-	if document.Source, err = openSource(path, &options); err != nil {
-		return document, err
-	}
-	options.Hive.Schema, options.Hive.SerDe = cmp.Or(given.Schema, options.Hive.Schema), cmp.Or(given.SerDe, options.Hive.SerDe)
-	if document.File, err = decoders.Open(document.Source, options); err != nil {
-		err = errors.Join(err, document.Source.Close())
-	}
-	return document, err
 }

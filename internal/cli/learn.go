@@ -14,7 +14,6 @@ import (
 
 	"strata/decoders/specimen"
 	"strata/internal/learn"
-	"strata/internal/source"
 	"strata/internal/table"
 	"strata/internal/text"
 	"strata/ui"
@@ -88,10 +87,7 @@ func findTour(scripts []learn.Script, name string) ([]learn.Script, int, error) 
 
 func (a *app) loadTour(ctx context.Context, script learn.Script) (tour *learn.Tour, err error) {
 	err = table.Guard(func() error {
-		tour, err = script.Load(ctx, learn.Tools{Encode: encodeLine(specimen.Options{}), Open: func(path string) (*source.Source, table.File, error) {
-			document, err := a.openDocument(path, ui.GivenSchema{})
-			return document.Source, document.File, err
-		}})
+		tour, err = script.Load(ctx, learn.Tools{Encode: encodeLine(specimen.Options{}), Open: a.openFile})
 		return err
 	})
 	return tour, err

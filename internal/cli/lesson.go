@@ -94,7 +94,7 @@ func (a *app) printScene(ctx context.Context, step *learn.Step) error {
 		picked := all[slices.IndexFunc(all, func(s *table.Specimen) bool { return s.Encoding == step.Encoding })]
 		return a.out.lines(views.Paragraphs(a.specimenTable(all), views.Specimen(t, picked, proseWidth, shownRows, true))...)
 	}
-	document, err := a.openDocument(step.File, ui.GivenSchema{})
+	document, err := a.openDocument(ctx, step.File, ui.GivenSchema{})
 	if err != nil {
 		return err
 	}
@@ -123,14 +123,14 @@ func (a *app) printScene(ctx context.Context, step *learn.Step) error {
 	case step.Tab == "record":
 		return a.printRecord(ctx, file, max(step.Row, 0))
 	case step.Tab == "data":
-		request, err := rowRequest(ctx, file, nil, nil, step.Row, shownRows, -1, true)
+		fields, err := selectColumns(ctx, file, nil)
 		if step.Column != "" && err == nil {
-			request, err = rowRequest(ctx, file, nil, []string{request.Fields[0].Name, step.Column}, step.Row, shownRows, -1, true)
+			fields, err = selectColumns(ctx, file, []string{fields[0].Name, step.Column})
 		}
 		if err != nil {
 			return err
 		}
-		return a.printTable(ctx, file, request, table.Base64)
+		return a.printTable(ctx, file, table.Request{Fields: fields, First: max(step.Row, 0), Count: shownRows}, table.Base64)
 	case step.Row >= 0 && step.Column != "":
 		return a.locateValue(ctx, file, step.Row, step.Column)
 	}

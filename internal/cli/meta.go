@@ -2,13 +2,14 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"fmt"
-	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"strata/internal/analysis"
+	"strata/internal/dataset"
 	"strata/internal/table"
 	"strata/internal/text"
 	"strata/layout"
@@ -18,14 +19,14 @@ import (
 func (a *app) metaCommand() *cobra.Command {
 	var full, count bool
 	cmd := &cobra.Command{
-		Use:   "meta FILE",
+		Use:   "meta FILE...",
 		Short: "Sum a file up on one screen",
 		Long:  "Sums a file up from its metadata alone: writer, rows, columns, their sizes and encodings.",
 		Example: `  strata meta orders.parquet
   strata meta orders.parquet --full      every column, and the writer's metadata laid out
   strata meta orders.parquet --json | jq .rows`,
-		Args: takesFile(0),
-		RunE: a.withFile(func(cmd *cobra.Command, file table.File, _ []string) error {
+		Args: takesFiles,
+		RunE: a.orTable(a.withFile(func(cmd *cobra.Command, file table.File, _ []string) error {
 			if !count {
 				return a.meta(file, full)
 			}
@@ -34,7 +35,7 @@ func (a *app) metaCommand() *cobra.Command {
 				return err
 			}
 			return cmp.Or(a.printSummary(file, summary, full), err)
-		}),
+		}), func(ctx context.Context, t *dataset.Table) error { return a.metaTable(ctx, t, count) }),
 	}
 	cmd.Flags().BoolVar(&full, "full", false, "list every column, and lay out the key-value metadata")
 	cmd.Flags().BoolVar(&count, "count", false, "scan for the number of rows, if the file does not store it")
@@ -54,7 +55,7 @@ func (a *app) printSummary(file table.File, summary *table.Summary, full bool) e
 		return a.out.text(a.metaJSON(file.Format(), summary))
 	}
 	t, width := a.out.theme, a.out.width
-	title := views.Ink(t.Strong, filepath.Base(a.source.Name)).Space(2).Add(t.Text, strings.Join(views.Headline(file.Format(), summary, a.source.Size()), " · "))
+	title := views.Ink(t.Strong, views.FileName(a.source.Name)).Space(2).Add(t.Text, strings.Join(views.Headline(file.Format(), summary, a.source.Size()), " · "))
 	lines := append(title.Wrap(width), views.Line{})
 	lines = append(lines, views.Facts(t, views.FileFacts(file.Format(), summary, a.source.Size()), width)...)
 

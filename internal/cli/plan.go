@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"strata/internal/analysis"
+	"strata/internal/dataset"
 	"strata/internal/predicate"
 	"strata/internal/table"
 	"strata/internal/text"
@@ -21,16 +22,16 @@ func (a *app) planCommand() *cobra.Command {
 	var columns []string
 	var full bool
 	cmd := &cobra.Command{
-		Use:   "plan FILE",
+		Use:   "plan FILE...",
 		Short: "Show what a query could skip, and why",
 		Long: `Shows which rows and bytes a reader could skip for a condition and a choice of columns, by statistics,
 page indexes, bloom filters and dictionaries. cat --where runs this very plan.`,
 		Example: `  strata plan orders.parquet --where "order_id = 100500"
   strata plan orders.orc --where "placed_at >= '2024-03-02' AND city IN ('Oslo', 'Lima')" --columns price`,
-		Args: takesFile(0),
-		RunE: a.withFile(func(cmd *cobra.Command, file table.File, _ []string) error {
+		Args: takesFiles,
+		RunE: a.orTable(a.withFile(func(cmd *cobra.Command, file table.File, _ []string) error {
 			return a.plan(cmd.Context(), file, where, columns, full)
-		}),
+		}), func(ctx context.Context, t *dataset.Table) error { return a.planTable(ctx, t, where, columns, full) }),
 	}
 	cmd.Flags().StringVar(&where, "where", "", whereUsage)
 	cmd.Flags().StringArrayVar(&columns, "columns", nil, "the `columns` that the query wants, separated by commas")
@@ -62,6 +63,10 @@ func (a *app) plan(ctx context.Context, file table.File, where string, columns [
 	if err != nil {
 		return err
 	}
+	return a.printPlan(views.FileName(a.source.Name), plan, p, full)
+}
+
+func (a *app) printPlan(name string, plan *analysis.Plan, p *predicate.Predicate, full bool) error {
 	if a.json {
 		return a.out.text(planJSON(plan).String())
 	}
@@ -76,14 +81,14 @@ func (a *app) plan(ctx context.Context, file table.File, where string, columns [
 	for number := range shown {
 		rows = append(rows, list.Row(t, number, width))
 	}
-	title := views.Ink(t.Strong, views.FileName(a.source.Name)).Space(2).Join(views.PlanTotals(t, plan))
+	title := views.Ink(t.Strong, name).Space(2).Join(views.PlanTotals(t, plan))
 	return a.out.lines(views.Paragraphs(title.Wrap(width), views.Grid(views.VerdictLayout, rows, width), notes)...)
 }
 
 func planJSON(p *analysis.Plan) object {
 	return object{}.known("rows_total", p.Rows).known("rows_read", p.RowsRead).int("bytes_total", p.Bytes).int("bytes_of_columns", p.ColumnBytes).
 		int("bytes_read", p.BytesRead).raw("units", array(p.Verdicts, func(v analysis.Verdict) string {
-		o := object{}.text("path", v.Path).int("first_row", v.Rows.First).int("rows", v.Rows.Count).raw("read", strconv.FormatBool(v.Read))
+		o := object{}.given("file", v.File).text("path", v.Path).int("first_row", v.Rows.First).int("rows", v.Rows.Count).raw("read", strconv.FormatBool(v.Read))
 		if !v.Read {
 			o = o.text("by", v.By.String())
 		}

@@ -23,14 +23,18 @@ func showProgress(ctx context.Context, what string) (_ context.Context, stop fun
 	progress, done := new(analysis.Progress), make(chan struct{})
 	var showing sync.WaitGroup
 	showing.Go(func() {
-		defer fmt.Fprint(os.Stderr, "\r"+ansi.EraseEntireLine)
-		for ticks := time.Tick(interval); ; {
+		for ticks, erase := time.Tick(interval), ""; ; erase = "\r" + ansi.EraseEntireLine {
 			select {
 			case <-done:
+				fmt.Fprint(os.Stderr, erase)
 				return
 			case <-ticks:
-				total := progress.Total.Load()
-				fmt.Fprintf(os.Stderr, "\r%s%s… %s", ansi.EraseEntireLine, what, text.Percent(min(progress.Done.Load(), total), total))
+				so, total := progress.Done.Load(), progress.Total.Load()
+				reached := text.Percent(min(so, total), total)
+				if total <= 0 {
+					reached = map[bool]string{true: text.Size(so)}[total < 0]
+				}
+				fmt.Fprintf(os.Stderr, "%s%s… %s", erase, what, reached)
 			}
 		}
 	})

@@ -2,10 +2,8 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"runtime"
 	"runtime/debug"
@@ -14,13 +12,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"strata/decoders"
-	"strata/internal/analysis"
-	"strata/internal/learn"
-	"strata/internal/predicate"
 	"strata/internal/source"
-	"strata/internal/table"
+	"strata/internal/store"
 	"strata/internal/text"
-	"strata/layout"
 	"strata/theme"
 	"strata/views"
 )
@@ -39,6 +33,8 @@ type app struct {
 	io      bool
 	options decoders.Options
 	sibling string
+	stores  store.Stores
+	usage   source.Usage
 	// source is the file that was opened last.
 	source *source.Source
 }
@@ -66,13 +62,16 @@ func Main(args []string) int {
 	flags.BoolVar(&a.io, "io", false, "end by saying on standard error how much was read")
 	flags.StringVar(&a.options.Format, "input-format", "", "read the file as this `format`: "+strings.Join(decoders.Formats(), ", "))
 	flags.StringVar(&a.sibling, "schema-from", "", "a sound `file` of the same table, whose schema stands in for a lost footer or header")
+	flags.StringVar(&a.stores.Endpoint, "endpoint", "", "the `URL` of the S3, GCS or Azure service, such as a compatible one")
+	flags.StringVar(&a.stores.Profile, "profile", "", "the AWS profile of this `name`")
+	flags.BoolVar(&a.stores.Anonymous, "anonymous", false, "send no credentials to S3, GCS or Azure, and look for none")
 	hive := &a.options.Hive
-	root.PersistentPreRunE = func(*cobra.Command, []string) (err error) {
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) (err error) {
 		if a.sibling == "" {
 			return nil
 		}
-		if a.options.Sibling, err = openSource(a.sibling, new(decoders.Options)); err != nil {
-			return fmt.Errorf("--schema-from %s: %w", a.sibling, err)
+		if a.options.Sibling, _, err = a.openSource(cmd.Context(), a.sibling); err != nil {
+			return fmt.Errorf("--schema-from %s: %w", source.Shown(a.sibling), err)
 		}
 		return nil
 	}
@@ -104,9 +103,8 @@ func Main(args []string) int {
 			fmt.Fprintln(os.Stderr, " ", line)
 		}
 	}
-	if a.io && a.source != nil {
-		bytes, reads := a.source.Usage()
-		fmt.Fprintf(os.Stderr, "io: %d bytes in %d reads\n", bytes, reads)
+	if a.io {
+		fmt.Fprintf(os.Stderr, "io: %d bytes in %d reads\n", a.usage.Bytes.Load(), a.usage.Reads.Load())
 	}
 	switch {
 	case err == nil:
@@ -126,7 +124,7 @@ func calmCollector() []byte {
 
 // say prints one line on standard error.
 func say(format string, args ...any) {
-	fmt.Fprintln(os.Stderr, "strata:", text.Safe(fmt.Sprintf(format, args...)))
+	fmt.Fprintln(os.Stderr, "strata:", text.Safe(source.Redact(fmt.Sprintf(format, args...))))
 }
 
 // takesFile checks for a FILE and at most extra more arguments.
@@ -142,67 +140,4 @@ func takesFile(extra int) cobra.PositionalArgs {
 	}
 }
 
-// fileCommand gets the open file and the other arguments.
-type fileCommand func(cmd *cobra.Command, file table.File, args []string) error
-
-// withFile makes a command's RunE. A file that had to be rebuilt is still damaged, and the command ends by saying so.
-func (a *app) withFile(run fileCommand) func(*cobra.Command, []string) error {
-	return a.withDamagedFile(func(cmd *cobra.Command, file table.File, args []string) error {
-		err := run(cmd, file, args)
-		if fault, placed := errors.AsType[*layout.Fault](err); placed && a.sibling == "" && !errors.Is(err, errors.ErrUnsupported) {
-			if _, lost := file.Schema(); lost != nil && table.BadMetadata.At(0, fault).Code != table.Concatenated {
-				return fmt.Errorf("%w; --schema-from takes the schema of a sound sibling", err)
-			}
-		}
-		return cmp.Or(err, analysis.Damage(file))
-	})
-}
-
-// withDamagedFile is withFile for a command that tells of damage itself.
-func (a *app) withDamagedFile(run fileCommand) func(*cobra.Command, []string) error {
-	return func(cmd *cobra.Command, args []string) (err error) {
-		options := a.options
-		if a.source, err = openSource(args[0], &options); err != nil {
-			return fmt.Errorf("%s: %w", args[0], err)
-		}
-		defer a.source.Close()
-		err = table.Guard(func() error {
-			file, err := decoders.Open(a.source, options)
-			if err != nil {
-				return err
-			}
-			return run(cmd, file, args[1:])
-		})
-		return blame(a.source.Name, err)
-	}
-}
-
-// blame names the file that an error is about, and marks the error if it lies in the file.
-func blame(name string, err error) error {
-	if err == nil {
-		return nil
-	}
-	if err = fmt.Errorf("%s: %w", name, err); isCallers(err) {
-		return err
-	}
-	return fileError{err}
-}
-
-func isCallers(err error) bool {
-	return source.Transient(err) || decoders.IsMisuse(err) || errors.As(err, new(usageError)) ||
-		errors.As(err, new(analysis.OutOfRange)) || errors.As(err, new(*layout.NoSuchNode)) || errors.As(err, new(*table.UnknownColumn)) ||
-		errors.As(err, new(*predicate.Error))
-}
-
-// openSource opens a path or a built-in sample, which may bring a schema for the options.
-func openSource(path string, options *decoders.Options) (*source.Source, error) {
-	if src, schema := learn.OpenSample(path); src != nil {
-		options.Hive.Schema = cmp.Or(options.Hive.Schema, schema)
-		return src, nil
-	}
-	src, err := source.Open(path)
-	if errors.Is(err, fs.ErrNotExist) && strings.HasPrefix(path, learn.SamplePrefix) {
-		err = errors.New("no such sample; strata learn --list names them")
-	}
-	return src, err
-}
+func takesFiles(cmd *cobra.Command, args []string) error { return takesFile(len(args))(cmd, args) }

@@ -9,6 +9,7 @@ import (
 
 	"strata/decoders/hive"
 	"strata/internal/analysis"
+	"strata/internal/dataset"
 	"strata/internal/table"
 	"strata/theme"
 	"strata/views"
@@ -16,17 +17,17 @@ import (
 
 func (a *app) schemaCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "schema FILE",
+		Use:   "schema FILE...",
 		Short: "Print the schema",
 		Example: `  strata schema orders.parquet
   strata schema orders.parquet --as native    in the format's own notation
   strata schema orders.parquet --as hive      a CREATE TABLE statement`,
-		Args: takesFile(0),
+		Args: takesFiles,
 	}
 	as := choiceFlag(cmd, "as", "the notation", "tree", "native", "hive")
-	cmd.RunE = a.withFile(func(cmd *cobra.Command, file table.File, _ []string) error {
+	cmd.RunE = a.orTable(a.withFile(func(cmd *cobra.Command, file table.File, _ []string) error {
 		return a.schema(cmd.Context(), file, as.String())
-	})
+	}), func(ctx context.Context, t *dataset.Table) error { return a.schemaTable(ctx, t, as.String()) })
 	return cmd
 }
 
@@ -35,33 +36,43 @@ func (a *app) schema(ctx context.Context, file table.File, notation string) erro
 	if err != nil {
 		return err
 	}
-	var spelled string
-	switch notation {
-	case "native":
-		if spelled, err = file.NativeSchema(); err != nil {
+	switch {
+	case notation == "native":
+		spelled, err := file.NativeSchema()
+		if err != nil {
 			return err
 		}
-	case "hive":
-		if file.Format().StoredAs == "" {
-			return usagef("Hive cannot read %s; cat writes JSON Lines, which it can", file.Format().Name)
-		}
-		name, _, _ := strings.Cut(views.FileName(a.source.Name), ".")
-		spelled = hive.CreateTable(name, schema, file.Format())
-	default:
-		if a.json {
-			return a.out.text(object{}.raw("columns", array(schema.Children, fieldJSON)).String())
-		}
-		t := a.out.theme
-		rows := [][]views.Line{views.Headings(t, "column", "type", "nulls", "stored as")}
-		for _, field := range schema.Children {
-			rows = appendField(t, rows, field, "", "")
-		}
-		return a.out.lines(views.Grid([]views.Column{{Least: 20}, {}, {Drop: 1}, {Drop: 2}}, rows, a.out.width)...)
+		return a.printNotation(notation, spelled)
+	case notation == "hive":
+		return a.printCreateTable(a.source.Name, schema, nil, file.Format())
+	case a.json:
+		return a.out.text(object{}.raw("columns", array(schema.Children, fieldJSON)).String())
 	}
+	return a.out.lines(a.schemaLines(schema)...)
+}
+
+func (a *app) printCreateTable(location string, schema *table.Field, partitions []*table.Field, format *table.Format) error {
+	if format.StoredAs == "" {
+		return usagef("Hive cannot read %s; cat writes JSON Lines, which it can", format.Name)
+	}
+	name, _, _ := strings.Cut(views.FileName(location), ".")
+	return a.printNotation("hive", hive.CreateTable(name, schema, partitions, format))
+}
+
+func (a *app) printNotation(notation, spelled string) error {
 	if a.json {
 		return a.out.text(object{}.text(notation, spelled).String())
 	}
 	return a.out.text(strings.TrimSuffix(spelled, "\n"))
+}
+
+func (a *app) schemaLines(schema *table.Field) []views.Line {
+	t := a.out.theme
+	rows := [][]views.Line{views.Headings(t, "column", "type", "nulls", "stored as")}
+	for _, field := range schema.Children {
+		rows = appendField(t, rows, field, "", "")
+	}
+	return views.Grid([]views.Column{{Least: 20}, {}, {Drop: 1}, {Drop: 2}}, rows, a.out.width)
 }
 
 func appendField(t *theme.Theme, rows [][]views.Line, field *table.Field, branch, trunk string) [][]views.Line {

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"strata/internal/analysis"
+	"strata/internal/dataset"
 	"strata/internal/table"
 	"strata/internal/text"
 	"strata/views"
@@ -17,16 +18,16 @@ import (
 func (a *app) sizesCommand() *cobra.Command {
 	var whatIf, full bool
 	cmd := &cobra.Command{
-		Use:   "sizes FILE",
+		Use:   "sizes FILE...",
 		Short: "Show where the bytes go, and what would save some",
 		Long: `Assigns every byte to a column, an index, metadata or padding, and shows what encoding and compression
 each gain. Advice comes only with evidence and a measured saving.`,
 		Example: `  strata sizes orders.parquet
   strata sizes orders.parquet --what-if      try other codecs and encodings on a sample`,
-		Args: takesFile(0),
-		RunE: a.withFile(func(cmd *cobra.Command, file table.File, _ []string) error {
+		Args: takesFiles,
+		RunE: a.orTable(a.withFile(func(cmd *cobra.Command, file table.File, _ []string) error {
 			return a.sizes(cmd.Context(), file, whatIf, full)
-		}),
+		}), func(ctx context.Context, t *dataset.Table) error { return a.sizesTable(ctx, t, whatIf, full) }),
 	}
 	cmd.Flags().BoolVar(&whatIf, "what-if", false, "re-encode and recompress a sample in other ways")
 	cmd.Flags().BoolVar(&full, "full", false, "list every part, however many")

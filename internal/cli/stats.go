@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"strata/internal/analysis"
+	"strata/internal/dataset"
 	"strata/internal/table"
 	"strata/views"
 )
@@ -16,19 +17,19 @@ import (
 func (a *app) statsCommand() *cobra.Command {
 	var column string
 	cmd := &cobra.Command{
-		Use:   "stats FILE",
+		Use:   "stats FILE...",
 		Short: "Print the stored statistics",
 		Long: `Prints the statistics that the writer stored, as typed values: for each column, or for each
 unit and page of one. No values are read. Bounds marked ? are ones that readers cannot rely on.`,
 		Example: `  strata stats orders.parquet
   strata stats orders.orc --column placed_at`,
-		Args: takesFile(0),
-		RunE: a.withFile(func(cmd *cobra.Command, file table.File, _ []string) error {
+		Args: takesFiles,
+		RunE: a.orTable(a.withFile(func(cmd *cobra.Command, file table.File, _ []string) error {
 			if !cmd.Flags().Changed("column") {
 				return a.stats(cmd.Context(), file, nil)
 			}
 			return a.stats(cmd.Context(), file, &column)
-		}),
+		}), func(ctx context.Context, t *dataset.Table) error { return a.statsTable(ctx, t, column) }),
 	}
 	cmd.Flags().StringVar(&column, "column", "", "show each unit and page of this `column`")
 	return cmd

@@ -18,7 +18,7 @@ import (
 
 // Tools are what a tour needs of the decoders.
 type Tools struct {
-	Open func(path string) (*source.Source, table.File, error)
+	Open func(ctx context.Context, path string) (*source.Source, table.File, error)
 	// Encode tries every encoding on a line of values.
 	Encode func(line string) ([]*table.Specimen, error)
 }
@@ -74,7 +74,7 @@ func (l *loader) file(name string) (table.File, error) {
 		return nil, errors.New("no file has been named: add a line such as \"- file: sample:orders.parquet\"")
 	}
 	if l.files[path] == nil {
-		src, file, err := l.Open(path)
+		src, file, err := l.Open(l.ctx, path)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}

@@ -47,6 +47,6 @@ func OpenSample(at string) (src *source.Source, schema string) {
 	if extension := path.Ext(name); extension == ".seq" || extension == ".rc" || extension == ".txt" {
 		schema = hiveColumns
 	}
-	src.BuiltIn = true
+	src.Location = at
 	return src, schema
 }

@@ -98,14 +98,14 @@ func (l literal) against(f *table.Field) (c *constant, cast string, err error) {
 	if n, err := strconv.ParseInt(l.text, 10, 64); err == nil && l.kind == numberLiteral {
 		c.spelled = text.Number(n)
 	}
-	want, comparable := wants[f.Kind]
+	want, known := wants[f.Kind]
 	switch {
 	case f.Kind == table.String || f.Kind == table.JSON:
 		cast, err = c.againstText(l, f)
 		return c, cast, err
 	case f.Kind == table.Null:
 		return c, "", nil
-	case !comparable:
+	case !known:
 		return c, "", errors.New("can only be tested with IS NULL")
 	case l.kind != want.kind && l.kind != textLiteral || !c.parse(l, want.kind, f):
 		return c, "", fmt.Errorf("%s is not %s", c.spelled, want.example)

@@ -29,9 +29,12 @@ func (c *Clause) NewMatcher() *Matcher {
 // Match takes a vector for each of the predicate's Fields, and returns 1 or 0 for each row. The
 // result is the caller's to change, until the next call.
 func (m *Matcher) Match(columns []*table.Vector, rows int) []byte {
-	if m.Test != nil {
-		m.mask, _ = encodings.Extend(m.mask[:0], rows)
-		m.matchSlots(m.mask, columns[m.Test.column], m.Test.depth)
+	if m.parts == nil {
+		if m.mask, _ = encodings.Extend(m.mask[:0], rows); m.Test == nil {
+			encodings.Fill(m.mask, 1)
+		} else {
+			m.matchSlots(m.mask, columns[m.Test.column], m.Test.depth)
+		}
 		return m.mask
 	}
 	mask := m.parts[0].Match(columns, rows)

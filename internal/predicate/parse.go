@@ -13,20 +13,33 @@ const deepest = 200
 
 type parser struct {
 	*Predicate
-	schema *table.Field
-	tokens []token
-	depth  int
+	schema  *table.Field
+	tokens  []token
+	depth   int
+	partial bool
 	// err is the first mistake. After it, the parser sees only the end.
 	err error
 }
 
 // Parse reads a clause about the columns of a schema. Its errors are of type *Error.
 func Parse(clause string, schema *table.Field) (*Predicate, error) {
+	return parse(clause, schema, false)
+}
+
+// ParseSome is Parse for only some of a table's columns. Tests of any others always pass, so a row that fails could never match.
+func ParseSome(clause string, schema *table.Field) (*Predicate, error) {
+	return parse(clause, schema, true)
+}
+
+// Always is the predicate that every row matches.
+func Always() *Predicate { return &Predicate{Root: &Clause{}} }
+
+func parse(clause string, schema *table.Field, partial bool) (*Predicate, error) {
 	tokens, err := tokenize(clause)
 	if err != nil {
 		return nil, err
 	}
-	p := &parser{Predicate: &Predicate{Text: clause}, schema: schema, tokens: tokens}
+	p := &parser{Predicate: &Predicate{Text: clause}, schema: schema, tokens: tokens, partial: partial}
 	if p.Root = p.disjunction(false); p.peek().kind != endToken {
 		p.expected("AND, OR or the end")
 	}
@@ -137,7 +150,7 @@ func (p *parser) condition(t Test, not bool) *Clause {
 		p.need("NULL")
 		return p.add(t)
 	}
-	if at := p.peek(); (at.kind == endToken || at.is("AND", "OR", ")")) && t.Field.Kind == table.Bool {
+	if at := p.peek(); (at.kind == endToken || at.is("AND", "OR", ")")) && slices.Contains([]table.Kind{table.Bool, table.Null, table.String, table.JSON}, t.Field.Kind) {
 		return p.compare(t, operators["="], not, literal{kind: boolLiteral, text: "true", spelled: "true"})
 	}
 	if p.take("NOT") {
@@ -166,6 +179,9 @@ func (p *parser) condition(t Test, not bool) *Clause {
 }
 
 func (p *parser) add(t Test) *Clause {
+	if t.Field == absent {
+		return &Clause{}
+	}
 	p.Tests = append(p.Tests, &t)
 	return &Clause{Test: &t}
 }
@@ -217,16 +233,19 @@ func (p *parser) like(t Test, not bool) *Clause {
 	if p.take("ESCAPE") {
 		escape = quoted("a character").text
 	}
-	if kind := t.Field.Kind; kind != table.String && kind != table.JSON && kind != table.Binary {
+	if kind := t.Field.Kind; kind != table.String && kind != table.JSON && kind != table.Binary && kind != table.Null {
 		p.fail(written.at, fmt.Errorf("%q is %s, and LIKE takes text", t.Name, article(t.Field.TypeName())))
 	}
 	t.form, t.negated, t.pattern, t.cast = likeness, not, newPattern(written.text, escape), textCast(t.Field)
 	return p.add(t)
 }
 
+// absent stands for a column that is not there. Like any column of nulls, it takes every test.
+var absent = &table.Field{Kind: table.Null}
+
 // column reads a path, and starts a test of it.
 func (p *parser) column() Test {
-	start, failed := p.peek(), Test{Field: &table.Field{}}
+	start, failed := p.peek(), Test{Field: absent}
 	var names []string
 	for more := true; more; more = p.take(".") {
 		if at := p.peek(); at.kind != wordToken && at.kind != nameToken || at.is("AND", "OR") {
@@ -239,6 +258,9 @@ func (p *parser) column() Test {
 		p.fail(start.at, errors.New("a predicate has no functions"))
 	}
 	name, path, err := p.resolve(strings.Join(names, "."))
+	if err != nil && p.partial {
+		return failed
+	}
 	if p.fail(start.at, err); p.err != nil {
 		return failed
 	}

@@ -21,7 +21,7 @@ type Predicate struct {
 	Tests  []*Test
 }
 
-// Clause is a test, or else all or any of some parts.
+// Clause is a test, or else all or any of some parts. With neither it is always true.
 type Clause struct {
 	Test  *Test
 	Any   bool

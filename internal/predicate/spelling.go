@@ -7,6 +7,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"strata/internal/table"
 )
 
 const secondsPerDay = 86400
@@ -76,5 +78,8 @@ func Alike(a, b string) bool {
 			return y != nil && x.Cmp(y) == 0
 		}
 	}
-	return false
+	// What is left of numbers is NaN and the infinities, which everyone spells differently.
+	x, errA := strconv.ParseFloat(a, 64)
+	y, errB := strconv.ParseFloat(b, 64)
+	return errA == nil && errB == nil && table.CompareFloats(x, y) == 0
 }

@@ -24,18 +24,21 @@ const (
 
 // Source is a read-only file. It is safe for concurrent use.
 type Source struct {
-	Name  string
-	Cache *Cache
-	// BuiltIn says that Name is no path, but opens the same bytes again.
-	BuiltIn bool
+	// Name is for people. Location opens the file again, and may hold secrets; it is empty for a pipe.
+	Name, Location string
+	Cache          *Cache
+	// BlockSize is that of the blocks that the file is spread over machines in, or 0.
+	BlockSize int64
 
 	reader io.ReaderAt
+	remote *remote
 	size   int64
 	close  func() error
 	// info is set for a file on disk.
 	info fs.FileInfo
 
-	bytesRead, reads atomic.Int64
+	usage Usage
+	total *Usage
 	// covered has a bit for each granule of the file that has been read.
 	covered [granules / 64]atomic.Uint64
 
@@ -61,15 +64,33 @@ func (s *Source) Size() int64 { return s.size }
 // Close releases the file.
 func (s *Source) Close() error { return s.close() }
 
+// Usage counts what is fetched. For a remote file, a read is a request.
+type Usage struct{ Bytes, Reads atomic.Int64 }
+
+func (u *Usage) add(bytes, reads int64) {
+	if u != nil {
+		u.Bytes.Add(bytes)
+		u.Reads.Add(reads)
+	}
+}
+
+// CountIn makes a file that has just been opened count towards a total too.
+func (s *Source) CountIn(total *Usage) {
+	s.total = total
+	total.add(s.Usage())
+}
+
 // Usage reports what has been fetched so far. Cache hits are not counted.
-func (s *Source) Usage() (bytes, reads int64) { return s.bytesRead.Load(), s.reads.Load() }
+func (s *Source) Usage() (bytes, reads int64) { return s.usage.Bytes.Load(), s.usage.Reads.Load() }
 
 const granules = 1 << 16
 
 func (s *Source) granule() int64 { return s.size/granules + 1 }
 
-func (s *Source) cover(offset, length int64) {
-	for at, end := offset/s.granule(), (offset+length+s.granule()-1)/s.granule(); at < end; at = at | 63 + 1 {
+func (s *Source) note(offset int64, length, reads int) {
+	s.usage.add(int64(length), int64(reads))
+	s.total.add(int64(length), int64(reads))
+	for at, end := offset/s.granule(), (offset+int64(length)+s.granule()-1)/s.granule(); at < end; at = at | 63 + 1 {
 		s.covered[at/64].Or((1<<min(end-at, 64) - 1) << (at % 64))
 	}
 }
@@ -80,7 +101,7 @@ func (s *Source) Coverage() int64 {
 	for i := range s.covered {
 		count += bits.OnesCount64(s.covered[i].Load())
 	}
-	return min(int64(count)*s.granule(), s.bytesRead.Load(), s.size)
+	return min(int64(count)*s.granule(), s.usage.Bytes.Load(), s.size)
 }
 
 // ReadError is a failure to fetch bytes. It says nothing about the file's contents.
@@ -122,10 +143,11 @@ func (s *Source) Fill(dst []byte, offset int64) error {
 		copy(dst, data)
 		return nil
 	}
+	if s.remote != nil {
+		return s.remote.fill(dst, offset)
+	}
 	n, err := s.reader.ReadAt(dst, offset)
-	s.bytesRead.Add(int64(n))
-	s.reads.Add(1)
-	s.cover(offset, int64(n))
+	s.note(offset, n, 1)
 	if n < len(dst) {
 		return &ReadError{Offset: offset + int64(n), Err: err}
 	}

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"strata/internal/source"
 	"strata/layout"
 )
 
@@ -26,6 +27,8 @@ type ColumnReader[U any] func(Slice[U], *Vector) error
 
 // Units is how a columnar format divides its rows.
 type Units[U any] struct {
+	Source *source.Source
+	Store  Skipper
 	// Rows has the row count of each unit.
 	Rows []int64
 	// Open prepares a unit for reading, and estimates a decoded row's size in bytes.
@@ -45,6 +48,12 @@ func Columnar[U any](request Request, units Units[U], readers []ColumnReader[U])
 	if request.Spans == nil {
 		c.spans = []layout.Rows{{First: request.First, Count: int64(min(uint64(request.Count), uint64(math.MaxInt64-request.First)))}}
 	}
+	if c.helpers = runtime.GOMAXPROCS(0); units.Source.Remote() {
+		const waitingHelpers, glance = 32, 8 * batchRows
+		if c.helpers = waitingHelpers; request.Spans != nil || c.spans[0].Count > glance {
+			c.foresight = &foresight{source: units.Source, store: units.Store, fields: request.Fields, spans: slices.Clone(c.spans), units: len(units.Rows)}
+		}
+	}
 	for i := range c.columns {
 		c.columns[i].read = readers[i]
 		c.columns[i].changed.L = &c.columns[i].mu
@@ -56,6 +65,9 @@ type columnar[U any] struct {
 	units   Units[U]
 	columns []column[U]
 	leading int
+	// helpers is how many columns a job that is alone reads at once.
+	helpers   int
+	foresight *foresight
 
 	// spans are the rows that are still to be handed out.
 	spans []layout.Rows
@@ -85,6 +97,9 @@ func (c *columnar[U]) Next() (Job, error) {
 	if c.unit == len(c.units.Rows) {
 		return nil, nil
 	}
+	if c.foresight != nil {
+		c.foresight.advance(span.First)
+	}
 	if c.batchRows == 0 {
 		unit, rowBytes, err := c.units.Open(c.unit)
 		if err != nil {
@@ -108,7 +123,7 @@ func (c *columnar[U]) run(slice Slice[U], turn int, alone bool, batch *Batch) er
 	if len(c.columns) > 0 {
 		batch.Child(len(c.columns) - 1)
 	}
-	err := decodeColumns(c.columns[:c.leading], slice, turn, alone, batch.Children)
+	err := c.decode(c.columns[:c.leading], slice, turn, alone, batch.Children)
 	if c.leading > 0 {
 		var from, to int
 		if err == nil {
@@ -117,11 +132,11 @@ func (c *columnar[U]) run(slice Slice[U], turn int, alone bool, batch *Batch) er
 		// Even with no rows to decode, the job has to take its turn at each column.
 		slice.Row, slice.Rows = slice.Row+int64(from), to-from
 	}
-	return cmp.Or(err, decodeColumns(c.columns[c.leading:], slice, turn, alone, batch.Children[c.leading:]))
+	return cmp.Or(err, c.decode(c.columns[c.leading:], slice, turn, alone, batch.Children[c.leading:]))
 }
 
-// decodeColumns decodes a slice. A job that is alone has no wave to ride, so it spreads its columns instead.
-func decodeColumns[U any](columns []column[U], slice Slice[U], turn int, alone bool, into []*Vector) error {
+// decode decodes a slice. A job that is alone has no wave to ride, so it spreads its columns instead.
+func (c *columnar[U]) decode(columns []column[U], slice Slice[U], turn int, alone bool, into []*Vector) error {
 	errs := make([]error, len(columns))
 	var taken atomic.Int64
 	work := func() {
@@ -130,7 +145,7 @@ func decodeColumns[U any](columns []column[U], slice Slice[U], turn int, alone b
 		}
 	}
 	var helpers sync.WaitGroup
-	for i := 1; alone && i < min(runtime.GOMAXPROCS(0), len(columns)); i++ {
+	for i := 1; alone && i < min(c.helpers, len(columns)); i++ {
 		helpers.Go(work)
 	}
 	work()

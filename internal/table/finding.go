@@ -57,6 +57,7 @@ const (
 	LFSPointer     Code = "lfs-pointer"
 	Wrapped        Code = "wrapped"
 	UnknownFormat  Code = "unknown-format"
+	Straddles      Code = "straddles-blocks"
 	NotSupported   Code = "unsupported"
 )
 
@@ -64,7 +65,7 @@ const (
 func Advice() map[Code]string {
 	const (
 		restore = "Copy or write the file again. Failing that, strata cat --skip-corrupt prints the rows that are whole."
-		rewrite = "Rewrite the file with a current writer. Until then, turn predicate pushdown off, or queries may miss rows."
+		rewrite = "Rewrite the file with a newer or another writer. Until then, queries that skip by this may miss rows, cat --where too."
 	)
 	return map[Code]string{
 		CRCMismatch: restore, BadSync: restore, BadCompression: restore, BadHeader: restore, BadLevels: restore, BadIndex: restore,
@@ -75,7 +76,7 @@ func Advice() map[Code]string {
 		BadText:       "Mend the text at that line. strata cat --skip-corrupt prints the other rows.",
 		SizeMismatch:  "Nothing, unless a reader complains: the values do not depend on this size.",
 		Gap:           "Nothing, if the number of rows is as you expect. strata hex shows the bytes.",
-		WriterQuirk:   "Nothing: current readers work around this. A current writer would not repeat it.",
+		WriterQuirk:   "Nothing: current readers work around this.",
 		RaggedRows:    "Look at those lines for a delimiter or line end that should have been quoted.",
 		NulledValues:  "Give the column a wider type in the schema, name the null text with --null, or mend the values.",
 		AlteredValues: "Give the column a wider type in the schema, if the lost part matters.",
@@ -87,6 +88,7 @@ func Advice() map[Code]string {
 		LFSPointer:    "Run git lfs pull.",
 		Wrapped:       "Decompress the file. The format compresses itself, and needs to be read from its end.",
 		UnknownFormat: "If you know the format, name it with --input-format, or give a sound sibling with --schema-from.",
+		Straddles:     "Nothing, unless scans are slow: a task has to fetch the rest from another machine. Give the writer the cluster's block size.",
 		NotSupported:  "Nothing says that this is damaged. --columns reads the other columns.",
 	}
 }

@@ -1,6 +1,9 @@
 package table
 
-import "strata/layout"
+import (
+	"strata/internal/source"
+	"strata/layout"
+)
 
 // Skipper is a ColumnStore with indexes, by which a reader can leave rows out. It reads by Columnar,
 // and so honours a Request's Spans and Leading. Nothing that it returns is known to be false.
@@ -23,4 +26,4 @@ type RowBloom struct {
 }
 
 // Stretch is some bytes of a file.
-type Stretch struct{ Offset, Length int64 }
+type Stretch = source.Stretch

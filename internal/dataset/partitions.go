@@ -1,0 +1,158 @@
+package dataset
+
+import (
+	"context"
+	"errors"
+	"net/url"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"strata/internal/predicate"
+	"strata/internal/source"
+	"strata/internal/table"
+)
+
+const nullPartition = "__HIVE_DEFAULT_PARTITION__"
+
+// unescape leaves a percent sign that starts no escape as it is, as Hive does.
+func unescape(written string) string {
+	parts := strings.Split(written, "%")
+	for i := 1; i < len(parts); i++ {
+		if plain, err := url.PathUnescape("%" + parts[i]); err == nil {
+			parts[i] = plain
+		} else {
+			parts[i] = "%" + parts[i]
+		}
+	}
+	return strings.Join(parts, "")
+}
+
+// readPartitions gives a key the narrowest type in which all its values print as they are written.
+func (t *Table) readPartitions() {
+	written := make([]map[string]string, len(t.Members))
+	for i, m := range t.Members {
+		folders := strings.Split(filepath.ToSlash(source.Shown(m.Location)), "/")
+		for _, folder := range folders[:len(folders)-1] {
+			name, value, isPartition := strings.Cut(folder, "=")
+			if !isPartition || name == "" {
+				continue
+			}
+			if name = unescape(name); !slices.ContainsFunc(t.Keys, func(key *table.Field) bool { return key.Name == name }) {
+				t.Keys = append(t.Keys, &table.Field{Name: name, Nullable: true, Stored: "folder name", ID: len(t.Keys)})
+			}
+			if written[i] == nil {
+				written[i] = map[string]string{}
+			}
+			if value != nullPartition {
+				written[i][name] = unescape(value)
+			}
+		}
+	}
+	for _, key := range t.Keys {
+		for _, key.Kind = range []table.Kind{table.Int, table.Date, table.String} {
+			if !slices.ContainsFunc(written, func(values map[string]string) bool {
+				value, has := values[key.Name]
+				return has && constant(key.Kind, value) == nil
+			}) {
+				break
+			}
+		}
+		if key.Kind == table.Int {
+			key.Bits = 64
+		}
+		shared := map[string]*table.Dictionary{}
+		for i, m := range t.Members {
+			value, has := written[i][key.Name]
+			if has && shared[value] == nil {
+				shared[value] = constant(key.Kind, value)
+			}
+			m.partition = append(m.partition, map[bool]*table.Dictionary{true: shared[value]}[has])
+		}
+	}
+}
+
+// constant is a dictionary of one value, or nil if the text is none of that kind.
+func constant(kind table.Kind, written string) *table.Dictionary {
+	v := table.Vector{Len: 1}
+	n, notNumber := strconv.ParseInt(written, 10, 64)
+	switch {
+	case kind == table.String:
+		v.Bytes.Add([]byte(written))
+	case kind == table.Int && notNumber == nil && strconv.FormatInt(n, 10) == written:
+		v.Ints = []int64{n}
+	default:
+		day, err := time.Parse(time.DateOnly, written)
+		if kind != table.Date || err != nil {
+			return nil
+		}
+		v.Ints = []int64{day.Unix() / (24 * 60 * 60)}
+	}
+	return &table.Dictionary{Values: v}
+}
+
+// repeat makes v some slots of a field's constant, or of null.
+func repeat(v *table.Vector, field *table.Field, value *table.Dictionary, slots int) {
+	v.Prepare(field)
+	if v.Len, v.Dictionary = slots, value; value == nil {
+		v.Present = append(v.Present, make([]byte, slots)...)
+	} else {
+		v.Indices = append(v.Indices, make([]uint32, slots)...)
+	}
+}
+
+// Partition spells a member's values as its path would.
+func (t *Table) Partition(m *Member) string {
+	var parts []string
+	for i, key := range t.Keys {
+		value := "null"
+		if m.partition[i] != nil {
+			value = key.Spell(table.Value{Vector: &m.partition[i].Values}, table.Style{Bare: true})
+		}
+		parts = append(parts, key.Name+"="+value)
+	}
+	return strings.Join(parts, "/")
+}
+
+// Prune returns the members whose partitions leave a clause a chance, without opening any.
+func (t *Table) Prune(clause string) ([]*Member, error) {
+	if strings.TrimSpace(clause) == "" {
+		return t.Members, nil
+	}
+	p, err := predicate.ParseSome(clause, &table.Field{Kind: table.Struct, Children: t.Keys})
+	if err != nil {
+		return nil, err
+	}
+	matcher, values := p.Root.NewMatcher(), new(table.Vector)
+	return slices.DeleteFunc(slices.Clone(t.Members), func(m *Member) bool {
+		for i, key := range p.Fields {
+			repeat(values.Child(i), key, m.partition[key.ID], 1)
+		}
+		return matcher.Match(values.Children, 1)[0] == 0
+	}), nil
+}
+
+// Prepare prunes, and surveys what is left. If that lacks a column that the query names, it surveys all.
+func (t *Table) Prepare(ctx context.Context, clause string, columns []string) (members []*Member, fields []*table.Field, err error) {
+	if members, err = t.Prune(clause); err != nil {
+		return nil, nil, err
+	}
+	some := members
+	if len(members) == 0 {
+		some = t.Members[:1] // for the headings
+	}
+	for _, surveyed := range [][]*Member{some, t.Members} {
+		if err = t.Survey(ctx, surveyed, false); err == nil {
+			fields, err = t.Schema.Select(columns)
+		}
+		if err == nil && strings.TrimSpace(clause) != "" {
+			_, err = predicate.Parse(clause, t.Schema)
+		}
+		if !errors.As(err, new(*table.UnknownColumn)) {
+			break
+		}
+	}
+	return members, fields, err
+}
