@@ -1,10 +1,17 @@
 package ui
 
 import (
+	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
+
+	"strata/decoders"
+	"strata/internal/source"
+	"strata/internal/store"
 
 	tea "charm.land/bubbletea/v2"
 )
@@ -128,4 +135,36 @@ func TestCopiedTextStaysText(t *testing.T) {
 			t.Errorf("%q is quoted as %s, want %s", word, got, want)
 		}
 	}
+}
+
+func TestARemoteFolderIsBrowsedAndAFailureCanBeRetried(t *testing.T) {
+	data, err := os.ReadFile(parquet)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var down atomic.Bool
+	d := drive(t, t.TempDir()+"/", 100, 24)
+	d.stage.(*browser).folder = "https://host/shop?sig=hunter2"
+	d.options.List = func(context.Context, string, bool) ([]store.Entry, error) {
+		return []store.Entry{{Name: "orders"}}, nil
+	}
+	d.options.Open = func(_ context.Context, location string, _ GivenSchema) (document Document, err error) {
+		document.Source = source.NewRemote(source.Shown(location), int64(len(data)), data[len(data)-source.RemoteBlock:], 1, func(_ context.Context, dst []byte, at int64) error {
+			if copy(dst, data[at:]); down.Load() {
+				return errors.New("no route")
+			}
+			return nil
+		})
+		document.Source.Location, document.Source.BlockSize = location, 100_000
+		document.File, err = decoders.Open(document.Source, decoders.Options{})
+		return document, err
+	}
+	d.press("R").want("https://host/shop", "20,000").press("enter").want("│ a block starts").press("y c").want("strata meta https://host/shop/orders")
+	if strings.Contains(d.text(), "hunter2") {
+		t.Errorf("a secret shows:\n%s", d.text())
+	}
+	down.Store(true)
+	d.press("R 3").want("R tries again", "no route")
+	down.Store(false)
+	d.press("R").want("100000")
 }

@@ -15,15 +15,23 @@ import (
 // Sizes and encodings are only in the stripes' own footers. Past this many, a sample stands for all.
 const mostStripesSummed = 1024
 
-func (f *file) Summary() (*table.Summary, error) {
+func (f *file) Glance() (*table.Summary, error) {
 	ft, err := f.footer()
 	if err != nil {
 		return nil, err
 	}
-	s := &table.Summary{
+	return &table.Summary{
 		Version: f.script.versionName(), Writer: f.writerName(ft), Rows: ft.rows, Units: len(ft.stripes), Metadata: ft.properties,
 		Codecs: []string{f.script.codecName()}, MetadataBytes: f.source.Size() - f.script.encryptedStats.offset,
+	}, nil
+}
+
+func (f *file) Summary() (*table.Summary, error) {
+	s, err := f.Glance()
+	if err != nil {
+		return nil, err
 	}
+	ft, _ := f.footer()
 	for _, c := range ft.leaves {
 		column := table.ColumnSummary{Path: c.shown.Name, Field: c.field, Codecs: s.Codecs, Encoded: -1}
 		column.Values, column.Nulls = countNulls(c, ft.rows, ft.fileStatistics(c))

@@ -12,7 +12,7 @@ import (
 	"strata/layout"
 )
 
-func (f *file) Summary() (*table.Summary, error) {
+func (f *file) Glance() (*table.Summary, error) {
 	ft, err := f.footer()
 	if err != nil {
 		return nil, err
@@ -22,17 +22,29 @@ func (f *file) Summary() (*table.Summary, error) {
 		Rows: ft.totalRows, Units: len(ft.rows), MetadataBytes: f.footerLength,
 	}
 	var codecs uint64
+	for i := range ft.totals {
+		codecs |= ft.totals[i].codecs
+	}
+	s.Codecs = namesOf[codecID](codecs)
+	return s, nil
+}
+
+func (f *file) Summary() (*table.Summary, error) {
+	s, err := f.Glance()
+	if err != nil {
+		return nil, err
+	}
+	ft, _ := f.footer()
 	for _, l := range ft.leaves {
 		field := l.field
 		totals := &ft.totals[l.column.Number]
-		codecs |= totals.codecs
 		column := table.ColumnSummary{
 			Path: l.column.Name, Field: field, Encodings: l.valueEncodings(totals.encodings), Codecs: namesOf[codecID](totals.codecs),
 			Stored: totals.stored, Encoded: totals.encoded, Values: totals.values, Nulls: ft.nulls(l, totals.nulls),
 		}
 		s.Columns = append(s.Columns, column)
 	}
-	s.Codecs, s.Facts, s.Notes = namesOf[codecID](codecs), ft.facts(), ft.notes()
+	s.Facts, s.Notes = ft.facts(), ft.notes()
 	if count := ft.countColumns((*columnTotals).overcountsNulls); count > 0 {
 		s.Notes = append(s.Notes, "the statistics of "+text.Count(count, "column")+" claim more nulls than values, and are shown as unknown")
 	}

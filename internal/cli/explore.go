@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime/debug"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -79,6 +78,6 @@ or nothing, a list of files. When its output is not a terminal, it prints what "
 
 func explore(options ui.Options) error {
 	// The explorer holds large buffers and idles between keys, so it can afford to collect early.
-	debug.SetGCPercent(12)
+	settleCollector(12)
 	return ui.Run(ui.New(options))
 }

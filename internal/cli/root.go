@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"runtime"
-	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -53,7 +51,7 @@ func usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 
 // Main runs the command line and returns the exit status.
 func Main(args []string) int {
-	defer runtime.KeepAlive(calmCollector())
+	calmCollector()
 	a := &app{out: newOutput(os.Stdout)}
 	root := a.exploreCommand()
 	root.SilenceErrors, root.SilenceUsage = true, true
@@ -113,13 +111,6 @@ func Main(args []string) int {
 		return exitBadFile
 	}
 	return exitBadCall
-}
-
-// calmCollector spares short commands any garbage collection, and keeps a large heap close to what
-// is live. The block that it returns counts as live, but is never touched and so takes no memory.
-func calmCollector() []byte {
-	debug.SetGCPercent(40)
-	return make([]byte, 64<<20)
 }
 
 // say prints one line on standard error.

@@ -120,7 +120,7 @@ func (a *app) planTable(ctx context.Context, t *dataset.Table, where string, col
 		}
 		if !wanted[o.Member] {
 			plan.RowsRead, plan.BytesRead, plan.Notes = 0, 0, nil
-			plan.Verdicts = []analysis.Verdict{{Path: "/", Rows: layout.Rows{Count: max(plan.Rows, 0)}, By: analysis.ByPartition, Reason: t.Partition(o.Member) + " does not match"}}
+			plan.Verdicts = []analysis.Verdict{{Path: "/", Rows: layout.Rows{Count: max(plan.Rows, 0)}, By: analysis.ByPartition, Reason: o.Partition() + " does not match"}}
 		}
 		for i := range plan.Verdicts {
 			plan.Verdicts[i].File, plan.Verdicts[i].Bounds = o.Name, table.Extent{}

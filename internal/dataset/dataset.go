@@ -51,8 +51,9 @@ type Member struct {
 	Codecs     []string
 
 	// partition has a value for each key, or nil for null.
-	partition []*table.Dictionary
-	variant   *Variant
+	partition     []*table.Dictionary
+	partitionName string
+	variant       *Variant
 	// grows says that some columns turn up only late in the file.
 	grows bool
 }
@@ -112,7 +113,7 @@ func (t *Table) add(ctx context.Context, stores *store.Stores, location string) 
 	before := len(t.Members)
 	for _, e := range entries {
 		// A pattern that matches a folder takes all that is in it.
-		inside := doublestar.MatchUnvalidated(pattern, e.Name) || doublestar.MatchUnvalidated(strings.TrimSuffix(pattern, "/")+"/*/**", e.Name)
+		inside := pattern == "**" || doublestar.MatchUnvalidated(pattern, e.Name) || doublestar.MatchUnvalidated(strings.TrimSuffix(pattern, "/")+"/*/**", e.Name)
 		manager := managerOf(e.Name)
 		if inside {
 			t.Manager = cmp.Or(t.Manager, manager)

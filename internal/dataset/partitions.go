@@ -19,6 +19,9 @@ const nullPartition = "__HIVE_DEFAULT_PARTITION__"
 
 // unescape leaves a percent sign that starts no escape as it is, as Hive does.
 func unescape(written string) string {
+	if !strings.Contains(written, "%") {
+		return written
+	}
 	parts := strings.Split(written, "%")
 	for i := 1; i < len(parts); i++ {
 		if plain, err := url.PathUnescape("%" + parts[i]); err == nil {
@@ -52,24 +55,32 @@ func (t *Table) readPartitions() {
 		}
 	}
 	for _, key := range t.Keys {
+		shared := map[string]*table.Dictionary{}
+		for _, values := range written {
+			if value, has := values[key.Name]; has {
+				shared[value] = nil
+			}
+		}
 		for _, key.Kind = range []table.Kind{table.Int, table.Date, table.String} {
-			if !slices.ContainsFunc(written, func(values map[string]string) bool {
-				value, has := values[key.Name]
-				return has && constant(key.Kind, value) == nil
-			}) {
+			fits := true
+			for value := range shared {
+				shared[value] = constant(key.Kind, value)
+				fits = fits && shared[value] != nil
+			}
+			if fits {
 				break
 			}
 		}
 		if key.Kind == table.Int {
 			key.Bits = 64
 		}
-		shared := map[string]*table.Dictionary{}
 		for i, m := range t.Members {
 			value, has := written[i][key.Name]
-			if has && shared[value] == nil {
-				shared[value] = constant(key.Kind, value)
+			m.partition = append(m.partition, shared[value])
+			if !has {
+				m.partition[key.ID], value = nil, "null"
 			}
-			m.partition = append(m.partition, map[bool]*table.Dictionary{true: shared[value]}[has])
+			m.partitionName += "/" + key.Name + "=" + value
 		}
 	}
 }
@@ -104,17 +115,7 @@ func repeat(v *table.Vector, field *table.Field, value *table.Dictionary, slots 
 }
 
 // Partition spells a member's values as its path would.
-func (t *Table) Partition(m *Member) string {
-	var parts []string
-	for i, key := range t.Keys {
-		value := "null"
-		if m.partition[i] != nil {
-			value = key.Spell(table.Value{Vector: &m.partition[i].Values}, table.Style{Bare: true})
-		}
-		parts = append(parts, key.Name+"="+value)
-	}
-	return strings.Join(parts, "/")
-}
+func (m *Member) Partition() string { return strings.TrimPrefix(m.partitionName, "/") }
 
 // Prune returns the members whose partitions leave a clause a chance, without opening any.
 func (t *Table) Prune(clause string) ([]*Member, error) {

@@ -104,7 +104,11 @@ func (o Opened) look(ctx context.Context, light bool) (*table.Field, error) {
 	if err != nil {
 		return nil, err
 	}
-	summary, err := o.File.Summary()
+	summarise := o.File.Summary
+	if glancer, glances := o.File.(table.Glancer); glances {
+		summarise = glancer.Glance
+	}
+	summary, err := summarise()
 	if err == nil {
 		o.Rows, o.Writer, o.Codecs = summary.Rows, summary.Writer, summary.Codecs
 	}

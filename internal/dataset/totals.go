@@ -57,7 +57,7 @@ func (t *Table) Sum() (s Totals) {
 		}
 		bin, _ := slices.BinarySearch(SizeLimits[:], m.Size+1)
 		s.Sizes[bin]++
-		if partitions[t.Partition(m)] += m.Size; m.Size < small {
+		if partitions[m.partitionName] += m.Size; m.Size < small {
 			smallFiles, smallBytes = smallFiles+1, smallBytes+m.Size
 		}
 	}

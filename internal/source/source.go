@@ -40,7 +40,7 @@ type Source struct {
 	usage Usage
 	total *Usage
 	// covered has a bit for each granule of the file that has been read.
-	covered [granules / 64]atomic.Uint64
+	covered []atomic.Uint64
 
 	mu     sync.RWMutex
 	pinned []Range
@@ -50,7 +50,8 @@ type rangeKey struct{ offset, length int64 }
 
 // New wraps size bytes of reader.
 func New(name string, reader io.ReaderAt, size int64) *Source {
-	return &Source{Name: name, Cache: NewCache(cacheBudget), reader: reader, size: size, close: func() error { return nil }}
+	return &Source{Name: name, Cache: NewCache(cacheBudget), reader: reader, size: size, covered: make([]atomic.Uint64, min(size/leastGranule, granules)/64+1),
+		close: func() error { return nil }}
 }
 
 // FromBytes wraps a file held in memory.
@@ -83,9 +84,9 @@ func (s *Source) CountIn(total *Usage) {
 // Usage reports what has been fetched so far. Cache hits are not counted.
 func (s *Source) Usage() (bytes, reads int64) { return s.usage.Bytes.Load(), s.usage.Reads.Load() }
 
-const granules = 1 << 16
+const granules, leastGranule = 1 << 16, 16
 
-func (s *Source) granule() int64 { return s.size/granules + 1 }
+func (s *Source) granule() int64 { return max(s.size/granules+1, leastGranule) }
 
 func (s *Source) note(offset int64, length, reads int) {
 	s.usage.add(int64(length), int64(reads))

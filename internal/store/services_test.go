@@ -55,6 +55,8 @@ func must[T any](value T, err error) T {
 type service struct {
 	*Stores
 	dialect string
+	// plainNames is for a real WebHDFS, whose Jersey on Java 8 fails on any percent-escape.
+	plainNames bool
 	// folder is a location of the test's own, and put writes below it.
 	folder string
 	put    func(name string, data []byte)
@@ -139,7 +141,7 @@ func writer(t *testing.T, dialect, endpoint string) func(key string, data []byte
 			must(0, errors.Join(client.MkdirAll(path.Dir(name), 0o755), client.RemoveAll(name)))
 			file := must(client.Create(name))
 			must(file.Write(data))
-			for hdfs.IsErrReplicating(file.Close()) {
+			for tries := 0; tries < 100 && hdfs.IsErrReplicating(file.Close()); tries++ {
 				time.Sleep(20 * time.Millisecond)
 			}
 		}
@@ -148,7 +150,7 @@ func writer(t *testing.T, dialect, endpoint string) func(key string, data []byte
 
 // newService takes a real server's address, or else starts a fake.
 func newService(t *testing.T, dialect, realURL string) *service {
-	s, own := &service{dialect: dialect}, fmt.Sprint(strings.ReplaceAll(t.Name(), "/", "-"), os.Getpid())
+	s, own := &service{dialect: dialect, plainNames: dialect == "webhdfs" && realURL != ""}, fmt.Sprint(strings.ReplaceAll(t.Name(), "/", "-"), os.Getpid())
 	fake := &fake{dialect: dialect, objects: map[string]fakeObject{}}
 	upstream, put := http.Handler(fake), fake.put
 	if realURL != "" {

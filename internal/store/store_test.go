@@ -23,6 +23,13 @@ func noise(seed byte, size int) []byte {
 	return data
 }
 
+func (s *service) name(odd string) string {
+	if s.plainNames {
+		return strings.NewReplacer("é+", "e", "%", "", " ", "").Replace(odd)
+	}
+	return odd
+}
+
 func (s *service) open(t *testing.T, name string) *source.Source {
 	t.Helper()
 	src, err := s.Open(t.Context(), source.Join(s.folder, name), nil)
@@ -45,7 +52,7 @@ func TestEveryRangeReadsRight(t *testing.T) {
 	eachService(t, func(t *testing.T, s *service) {
 		random := rand.New(rand.NewPCG(1, 2))
 		for i, size := range []int{0, 1, source.RemoteBlock, source.RemoteBlock + 1, 3_000_000} {
-			name, data := fmt.Sprint("k=é+", i), noise(1, size)
+			name, data := s.name(fmt.Sprint("k=é+", i)), noise(1, size)
 			s.put(name, data)
 			src := s.open(t, name)
 			if _, requests := src.Usage(); requests > 2 && !strings.HasSuffix(s.dialect, "hdfs") {
@@ -98,11 +105,11 @@ func TestFoldersAreListedWhole(t *testing.T) {
 		if s.dialect == "http" {
 			return
 		}
-		files := []string{"a", "b", "c=x%2Fy/d e", "c=x%2Fy/f/g", "h", "i&j"}
+		files := []string{"a", "b", s.name("c=x%2Fy/d e"), s.name("c=x%2Fy/f/g"), "h", "i&j"}
 		for _, name := range files {
 			s.put(name, []byte(name))
 		}
-		for deep, want := range map[bool][]string{true: files, false: {"a", "b", "c=x%2Fy/", "h", "i&j"}} {
+		for deep, want := range map[bool][]string{true: files, false: {"a", "b", s.name("c=x%2Fy/"), "h", "i&j"}} {
 			var got []string
 			for _, e := range must(s.List(t.Context(), s.folder, deep)) {
 				got = append(got, e.Name+map[bool]string{true: "/"}[e.Folder])

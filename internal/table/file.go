@@ -25,6 +25,11 @@ type File interface {
 	Locate(row int64, path []Part, limit int) (steps []layout.Step, truncated bool, err error)
 }
 
+// Glancer is a File that can give a summary's writer, rows and codecs for less than the whole costs.
+type Glancer interface {
+	Glance() (*Summary, error)
+}
+
 // Uncounted is a File that does not store its number of rows, but can be entered at any marker.
 type Uncounted interface {
 	// Count scans the file and returns a fuller summary. After damage it returns one too, of the
