@@ -219,11 +219,12 @@ func runJob[T any](m *Model, what string, work func(context.Context) (T, error),
 
 // tell shows an error, if there is one, on the bottom line.
 func (m *Model) tell(err error) {
-	if errors.As(err, new(views.Refusal)) {
+	switch {
+	case errors.As(err, new(views.Refusal)):
 		m.say(err.Error())
-	} else if m.file != nil && errors.As(err, new(*source.ReadError)) {
+	case m.file != nil && errors.As(err, new(*source.ReadError)):
 		m.notice = views.Ink(m.theme.Accent, " R").Add(m.theme.Text, " tries again").Add(m.theme.Error, "  "+err.Error())
-	} else if err != nil {
+	case err != nil:
 		m.notice = views.Ink(m.theme.Error, " "+theme.Broken+" "+err.Error())
 	}
 }

@@ -13,7 +13,9 @@ import (
 	"bytes"
 	"cmp"
 	_ "embed" // for the glossary
+	"errors"
 	"fmt"
+	"strings"
 
 	"strata/decoders/blocks"
 	"strata/decoders/hadoop"
@@ -85,7 +87,11 @@ func (f *file) describe(h *blocks.Header, serde *hive.SerDe) error {
 		{Label: "key class", Text: f.KeyClass}, {Label: "value class", Text: f.ValueClass}, {Label: "compression", Text: mode},
 	}}
 	if serde.Schema != nil && !f.value.holdsRows() {
-		return hive.NewOptionError("--schema reads Hive rows in Text or BytesWritable values, but this file's are " + f.ValueClass)
+		why := "--schema reads Hive rows in Text or BytesWritable values, but this file's are " + cmp.Or(f.ValueClass, "of no class")
+		if !strings.HasPrefix(f.ValueClass, "org.apache.hadoop.io.") {
+			return errors.New(why) // the name may be damaged
+		}
+		return hive.NewOptionError(why)
 	}
 	hint, err := f.hint(h.End, serde)
 	if serde.Schema != nil {

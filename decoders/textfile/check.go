@@ -160,13 +160,14 @@ func (f *file) newFieldCheck(d *delimited, odd *table.Oddities, prove bool) func
 			fields = d.split(row, fields)
 			count = len(fields)
 		}
-		if count < d.width && !ended && !f.columns.fixed && f.source.Size() > leastCut {
+		switch {
+		case count < d.width && !ended && !f.columns.fixed && f.source.Size() > leastCut:
 			return table.Truncated.Mismatch("rows have %d fields, but the last has %d and no line end", d.width, count)
-		} else if count != d.width {
+		case count != d.width:
 			odd.Add(table.RaggedRows, nil, func() error {
 				return table.RaggedRows.Mismatch("rows have %d fields, but this one has %d", d.width, count)
 			})
-		} else if len(header) > 0 && len(row) >= len(header) && len(row) <= len(header)+5 && bytes.Equal(bytes.TrimSpace(bytes.TrimPrefix(row, []byte(byteOrderMark))), header) {
+		case len(header) > 0 && len(row) >= len(header) && len(row) <= len(header)+5 && bytes.Equal(bytes.TrimSpace(bytes.TrimPrefix(row, []byte(byteOrderMark))), header):
 			odd.Add(table.Concatenated, nil, func() error { return errors.New("this row repeats the header, as if two files had been joined") })
 		}
 		if decode == nil {

@@ -159,6 +159,9 @@ func Check(ctx context.Context, src *source.Source, file table.File, seen func(*
 		f.Uncounted = err != nil
 		r.add(root, f)
 	}
+	if src.Size() == 0 {
+		r.add(root, table.Truncated.At(0, errors.New("the file has no bytes: Hive writes such files for empty buckets, but so does a job that fails")).As(table.Note))
+	}
 	if checker, ok := file.(table.Checker); ok && err == nil {
 		var s sieve
 		for o := range outcomes(ctx, checker, schema.Children, true) {

@@ -215,7 +215,7 @@ func (j *unitJudge) describe() {
 		v := &j.verdicts[i]
 		v.Name, v.Path = fmt.Sprint(j.format.Unit, " ", j.unit), fmt.Sprint("/", strings.ReplaceAll(j.format.Unit, " ", "_"), "_", j.unit)
 		if j.predicate == nil || len(j.evidence) == 0 {
-			v.Reason = "no predicate"
+			v.Reason = map[bool]string{true: "no predicate", false: "no rows"}[j.predicate == nil]
 			continue
 		}
 		t := j.predicate.Tests[0]

@@ -79,6 +79,9 @@ func (a *app) orTable(one runner, many tableCommand) runner {
 			}
 			outcome = cmp.Or[error](outcome, fileError{errReported})
 		}
+		if errors.Is(err, errReported) {
+			return cmp.Or(outcome, blame(t.Name, err))
+		}
 		return cmp.Or(blame(t.Name, err), outcome)
 	}
 }

@@ -132,6 +132,9 @@ func (a *app) planTable(ctx context.Context, t *dataset.Table, where string, col
 		return nil
 	})
 	stop()
+	for i, note := range all.Notes {
+		all.Notes[i] = "In some files, " + note
+	}
 	// What is wrong with a file that no query would open does not matter to it.
 	for _, m := range t.Failed() {
 		if !wanted[m] {

@@ -23,6 +23,9 @@ func (c *cat) catTable(ctx context.Context, t *dataset.Table) error {
 	if stop(); err != nil {
 		return err
 	}
+	if t.SuspectHeaders() && c.options.Text.Header == "" {
+		return usagef("the first lines of %s and %s have no name in common: give --header no if they are rows, or --header yes", t.Variants[0].Members[0].Name, t.Variants[1].Members[0].Name)
+	}
 	sayCaveats(fields)
 	export := c.export()
 	if c.asTable() {

@@ -53,7 +53,9 @@ type Member struct {
 	// partition has a value for each key, or nil for null.
 	partition     []*table.Dictionary
 	partitionName string
-	variant       *Variant
+	// unnamed has the keys that its path lacks, which the file may then store itself.
+	unnamed []*table.Field
+	variant *Variant
 	// grows says that some columns turn up only late in the file.
 	grows bool
 }

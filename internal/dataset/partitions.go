@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/url"
@@ -33,7 +34,7 @@ func unescape(written string) string {
 	return strings.Join(parts, "")
 }
 
-// readPartitions gives a key the narrowest type in which all its values print as they are written.
+// readPartitions gives a key the narrowest type that all its values plainly have.
 func (t *Table) readPartitions() {
 	written := make([]map[string]string, len(t.Members))
 	for i, m := range t.Members {
@@ -43,25 +44,24 @@ func (t *Table) readPartitions() {
 			if !isPartition || name == "" {
 				continue
 			}
-			if name = unescape(name); !slices.ContainsFunc(t.Keys, func(key *table.Field) bool { return key.Name == name }) {
-				t.Keys = append(t.Keys, &table.Field{Name: name, Nullable: true, Stored: "folder name", ID: len(t.Keys)})
+			key := &table.Field{Name: unescape(name), Nullable: true, Stored: "folder name", ID: len(t.Keys)}
+			if key = cmp.Or(namesake(t.Keys, key), key); key.ID == len(t.Keys) {
+				t.Keys = append(t.Keys, key)
 			}
 			if written[i] == nil {
 				written[i] = map[string]string{}
 			}
-			if value != nullPartition {
-				written[i][name] = unescape(value)
-			}
+			written[i][key.Name] = unescape(value)
 		}
 	}
 	for _, key := range t.Keys {
 		shared := map[string]*table.Dictionary{}
 		for _, values := range written {
-			if value, has := values[key.Name]; has {
+			if value, has := values[key.Name]; has && value != nullPartition {
 				shared[value] = nil
 			}
 		}
-		for _, key.Kind = range []table.Kind{table.Int, table.Date, table.String} {
+		for _, key.Kind = range []table.Kind{table.Int, table.Date, table.Timestamp, table.String} {
 			fits := true
 			for value := range shared {
 				shared[value] = constant(key.Kind, value)
@@ -73,12 +73,17 @@ func (t *Table) readPartitions() {
 		}
 		if key.Kind == table.Int {
 			key.Bits = 64
+		} else if key.Kind == table.Timestamp {
+			key.Unit = table.Nanos
 		}
 		for i, m := range t.Members {
 			value, has := written[i][key.Name]
 			m.partition = append(m.partition, shared[value])
 			if !has {
-				m.partition[key.ID], value = nil, "null"
+				m.partition[key.ID], m.unnamed = nil, append(m.unnamed, key)
+			}
+			if m.partition[key.ID] == nil {
+				value = "null"
 			}
 			m.partitionName += "/" + key.Name + "=" + value
 		}
@@ -94,6 +99,12 @@ func constant(kind table.Kind, written string) *table.Dictionary {
 		v.Bytes.Add([]byte(written))
 	case kind == table.Int && notNumber == nil && strconv.FormatInt(n, 10) == written:
 		v.Ints = []int64{n}
+	case kind == table.Timestamp:
+		at, err := time.Parse(time.DateTime, written)
+		if err != nil {
+			return nil
+		}
+		v.Ints, v.Nanos = []int64{at.Unix()}, []int32{int32(at.Nanosecond())}
 	default:
 		day, err := time.Parse(time.DateOnly, written)
 		if kind != table.Date || err != nil {
@@ -129,6 +140,9 @@ func (t *Table) Prune(clause string) ([]*Member, error) {
 	matcher, values := p.Root.NewMatcher(), new(table.Vector)
 	return slices.DeleteFunc(slices.Clone(t.Members), func(m *Member) bool {
 		for i, key := range p.Fields {
+			if slices.Contains(m.unnamed, t.Keys[key.ID]) {
+				return false
+			}
 			repeat(values.Child(i), key, m.partition[key.ID], 1)
 		}
 		return matcher.Match(values.Children, 1)[0] == 0

@@ -155,6 +155,14 @@ func (t *Table) mergeSchemas() error {
 	return nil
 }
 
+// SuspectHeaders reports whether text files share no column's name, as happens when their first rows are taken for headers.
+func (t *Table) SuspectHeaders() bool {
+	if len(t.Variants) < 2 || !t.Variants[0].Members[0].Format.TakesSchema {
+		return false
+	}
+	return !slices.ContainsFunc(t.Variants[0].Schema.Children, func(f *table.Field) bool { return namesake(t.Variants[1].Schema.Children, f) != nil })
+}
+
 // namesake prefers the very name, but takes one that differs in case, as Hive and Spark do.
 func namesake(fields []*table.Field, of *table.Field) (found *table.Field) {
 	for _, f := range fields {

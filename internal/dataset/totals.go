@@ -106,9 +106,9 @@ type Bound struct {
 func (b Bound) compare(other Bound) int {
 	x, y := b.Field, other.Field
 	switch {
-	case x.Kind == table.Decimal:
+	case x.Kind == table.Decimal && y.Kind == x.Kind:
 		return x.Exact(b.Value).Cmp(y.Exact(other.Value))
-	case x.Unit != y.Unit || (len(b.Nanos) > 0) != (len(other.Nanos) > 0):
+	case x.Kind != y.Kind && x.Measurable() || x.Unit != y.Unit || (len(b.Nanos) > 0) != (len(other.Nanos) > 0):
 		return cmp.Compare(x.Measure(b.Value), y.Measure(other.Value))
 	}
 	return x.Compare(b.Value, other.Value)
@@ -130,6 +130,9 @@ func (s *Statistics) Add(more Statistics) {
 		s.Nulls = -1
 	}
 	if more.Least.Field == nil {
+		return
+	} else if s.Least.Field != nil && s.Least.Field.Measurable() != more.Least.Field.Measurable() {
+		s.Doubt = "some files store it as text"
 		return
 	}
 	if s.Least.Field == nil || more.Least.compare(s.Least) < 0 {
@@ -159,7 +162,9 @@ func (t *Table) Statistics(ctx context.Context, o Opened) (all []Statistics, err
 		}
 		s := Statistics{Name: path}
 		for _, chunk := range chunks {
-			s.Add(Statistics{Rows: chunk.Rows.Count, Nulls: chunk.Nulls})
+			if chunk.Rows.Count > 0 {
+				s.Add(Statistics{Rows: chunk.Rows.Count, Nulls: chunk.Nulls})
+			}
 		}
 		if r := analysis.Enclose(field, chunks); r != nil {
 			s.Least, s.Greatest, s.Doubt = Bound{field, r.Least}, Bound{field, r.Greatest}, r.Doubt

@@ -2,6 +2,8 @@ package dataset
 
 import (
 	"context"
+	"fmt"
+	"slices"
 	"strings"
 
 	"strata/internal/analysis"
@@ -36,7 +38,13 @@ func (t *Table) Widen(ctx context.Context, o Opened, file table.File) (table.Fil
 	w, stored := &widened{File: file}, len(t.Schema.Children)-len(t.Keys)
 	w.schema = w.fit(&table.Field{Kind: table.Struct, Children: t.Schema.Children[:stored]}, origin{own: own})
 	for i, key := range t.Keys {
-		w.schema.Children = append(w.schema.Children, w.fit(key, origin{value: o.partition[i]}))
+		from := origin{value: o.partition[i]}
+		if slices.Contains(o.unnamed, key) {
+			if from.own = namesake(own.Children, key); from.own != nil && from.own.Nested() {
+				return nil, fmt.Errorf("its column %q is a %s, but other files have that as a partition", key.Name, from.own.TypeName())
+			}
+		}
+		w.schema.Children = append(w.schema.Children, w.fit(key, from))
 	}
 	if store, skips := file.(table.Skipper); skips {
 		return newSkipping(w, store, own), nil

@@ -20,7 +20,7 @@ type gcsBucket struct {
 	access
 }
 
-func (s *Stores) newGCS(ctx context.Context, a address) (backend, error) {
+func (s *Stores) newGCS(ctx context.Context, a address) backend {
 	emulator := os.Getenv("STORAGE_EMULATOR_HOST")
 	endpoint := cmp.Or(s.Endpoint, emulator, "https://storage.googleapis.com")
 	if !strings.Contains(endpoint, "://") {
@@ -29,7 +29,7 @@ func (s *Stores) newGCS(ctx context.Context, a address) (backend, error) {
 	b := &gcsBucket{client: s.client, objects: strings.TrimSuffix(endpoint, "/") + "/storage/v1/b/" + url.PathEscape(a.host) + "/o"}
 	b.remedy = "run gcloud auth application-default login, or set GOOGLE_APPLICATION_CREDENTIALS"
 	if b.lack = "none were looked for"; s.Anonymous || emulator != "" {
-		return b, nil
+		return b
 	}
 	// The tokens outlive this call, and refresh themselves under its context.
 	credentials, err := google.FindDefaultCredentials(context.WithoutCancel(ctx), "https://www.googleapis.com/auth/devstorage.read_only")
@@ -42,7 +42,7 @@ func (s *Stores) newGCS(ctx context.Context, a address) (backend, error) {
 		b.as, b.client = "your Google credentials", &http.Client{Transport: &oauth2.Transport{Source: credentials.TokenSource, Base: s.client.Transport},
 			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }} // the token would follow it
 	}
-	return b, nil
+	return b
 }
 
 func (b *gcsBucket) refuse(response *http.Response) error { return b.refusal(response, "") }

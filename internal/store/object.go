@@ -32,7 +32,7 @@ func (o *object) open(ctx context.Context, name string, progress Progress) (src 
 			}
 		}
 		if status(err) == http.StatusRequestedRangeNotSatisfiable { // the answer for a file of no bytes
-			r, err = &reply{body: http.NoBody}, nil
+			r = &reply{body: http.NoBody}
 		} else if err != nil {
 			return err
 		}

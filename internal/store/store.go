@@ -103,7 +103,7 @@ func (s *Stores) backend(ctx context.Context, a address) (b backend, err error) 
 	case "s3", "s3a", "s3n":
 		b, err = s.newS3(ctx, a)
 	case "gs":
-		b, err = s.newGCS(ctx, a)
+		b = s.newGCS(ctx, a)
 	case "az", "abfs", "abfss", "wasb", "wasbs":
 		b, err = s.newAzure(ctx, a)
 	case "hdfs":
@@ -224,5 +224,7 @@ func (s *Stores) eachPage(ctx context.Context, folder string, deep bool, see fun
 	}
 }
 
-// Hidden reports whether a name is one that Hadoop keeps out of a table, such as _SUCCESS.
-func Hidden(name string) bool { return strings.HasPrefix(name, "_") || strings.HasPrefix(name, ".") }
+// Hidden reports whether a name is one that Hadoop keeps out of a table, such as _SUCCESS. As in Spark, _name=value is a partition.
+func Hidden(name string) bool {
+	return strings.HasPrefix(name, "_") && !strings.Contains(name, "=") || strings.HasPrefix(name, ".")
+}
