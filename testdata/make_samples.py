@@ -87,7 +87,7 @@ def write_skipping() -> None:
     """Columns that tempt a reader to skip wrongly: sorted, null-heavy, NaN and not ASCII, with every kind of index."""
     rng, rows = random.Random(11), range(3000)
     words = sorted(f"{city}{letter}" for city in CITIES for letter in "aéñ東😀")
-    start = datetime.datetime(2023, 12, 31, 23)
+    start = datetime.datetime(2023, 12, 31, 23, tzinfo=datetime.UTC)
     table = pa.table({
         "rising": [3 * row - 4000 for row in rows],
         "sparse": pa.array([row // 7 if row // 250 % 3 == 1 and rng.random() < 0.3 else None for row in rows], pa.int32()),

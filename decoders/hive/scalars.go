@@ -92,9 +92,19 @@ func addString(f *table.Field, data []byte, v *table.Vector) {
 	v.Bytes.Add(data)
 }
 
+// firstLetter finds what lies above the digits in ASCII, which few numbers have.
+func firstLetter(data []byte) int {
+	for at, b := range data {
+		if b > '9' {
+			return at
+		}
+	}
+	return -1
+}
+
 // splitNumber takes a finite number apart: digits × 10^exponent, with any sign before the digits.
 func splitNumber(data []byte) (digits string, exponent int, ok bool) {
-	if at := bytes.IndexAny(data, "eE"); at >= 0 {
+	if at := firstLetter(data); at >= 0 && data[at]|0x20 == 'e' {
 		power, err := strconv.ParseInt(string(data[at+1:]), 10, 16)
 		if data, exponent = data[:at], int(power); err != nil {
 			return "", 0, false
@@ -111,11 +121,14 @@ func splitNumber(data []byte) (digits string, exponent int, ok bool) {
 func parseFloat(f *table.Field, data []byte, v *table.Vector) bool {
 	x, err := strconv.ParseFloat(string(data), f.Bits)
 	// Go also reads hex, "inf" and underscores, which Hive does not.
-	if err != nil && !errors.Is(err, strconv.ErrRange) || bytes.ContainsAny(data, "xX_") {
+	if err != nil && !errors.Is(err, strconv.ErrRange) {
 		return false
 	}
-	if name := bytes.TrimLeft(data, "+-"); err == nil && (math.IsNaN(x) && string(name) != "NaN" || math.IsInf(x, 0) && string(name) != "Infinity") {
-		return false
+	if at := firstLetter(data); at >= 0 {
+		name := string(data[at:])
+		if bytes.ContainsAny(data, "xX_") || err == nil && (math.IsNaN(x) && name != "NaN" || math.IsInf(x, 0) && name != "Infinity") {
+			return false
+		}
 	}
 	v.Floats = append(v.Floats, x)
 	return true

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"strata/decoders/thrift"
 )
@@ -111,6 +112,7 @@ func (ft *footer) skimRowGroup(r *thrift.Reader, t thrift.Type, dataEnd int64) {
 		switch f.ID {
 		case 1:
 			count, element := r.List(f.Type)
+			ft.chunkStarts = slices.Grow(ft.chunkStarts, count)
 			for column := 0; column < count && r.Err == nil; column++ {
 				ft.chunkStarts = append(ft.chunkStarts, uint32(r.At))
 				if meta.readChunk(r, element); column < len(ft.totals) {

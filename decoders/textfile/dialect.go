@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -121,7 +120,7 @@ func (r *reading) isProse(lines []line) bool {
 	return r.delimiter == ',' && len(lines[0].fields) == 2 && !slices.ContainsFunc(lines, func(l line) bool { return len(l.fields) > 1 && !strings.HasPrefix(l.fields[1], " ") })
 }
 
-var numberOrDate = regexp.MustCompile(`^\s*[-+(]?[$€£]?\s?[.,]?\d[-+\d.,:/'’eETZ\x{a0}\x{202f} ]*[$€£%)]?\s*$`)
+var numberOrDate = lazyPattern(`^\s*[-+(]?[$€£]?\s?[.,]?\d[-+\d.,:/'’eETZ\x{a0}\x{202f} ]*[$€£%)]?\s*$`)
 
 // isMissing knows how people and programs spell a number that is not there.
 func isMissing(value string) bool {
@@ -134,12 +133,12 @@ func typedColumns(lines []line) (typed, fitting int) {
 		matching, filled := 0, 0
 		for _, l := range lines[1:min(len(lines), 40)] {
 			if column < len(l.fields) && !isMissing(l.fields[column]) {
-				if filled++; numberOrDate.MatchString(l.fields[column]) {
+				if filled++; numberOrDate().MatchString(l.fields[column]) {
 					matching++
 				}
 			}
 		}
-		if fits := numberOrDate.MatchString(first); !isMissing(first) && (2*matching > filled || len(lines) == 1 && fits) {
+		if fits := numberOrDate().MatchString(first); !isMissing(first) && (2*matching > filled || len(lines) == 1 && fits) {
 			if typed++; fits {
 				fitting++
 			}
@@ -151,7 +150,7 @@ func typedColumns(lines []line) (typed, fitting int) {
 func isHeader(lines []line) bool {
 	typed, fitting := typedColumns(lines)
 	// A header may have years in it, but hardly starts with a number and goes on mostly so.
-	return typed == 0 || fitting < typed && (2*fitting <= typed || !numberOrDate.MatchString(lines[0].fields[0]))
+	return typed == 0 || fitting < typed && (2*fitting <= typed || !numberOrDate().MatchString(lines[0].fields[0]))
 }
 
 // hasHeader decides for the first line. With a schema it takes evidence, as Hive itself would print it as a row.
@@ -204,12 +203,12 @@ func chooseDelimiter(readAs func(byte) *reading, schema *table.Field) (*reading,
 func (r *reading) commasAreDecimal() bool {
 	return len(r.lines) > 1 && !slices.ContainsFunc(r.lines[1:], func(l line) bool {
 		return slices.ContainsFunc(l.fields, func(f string) bool {
-			return strings.Count(f, ",") > 1 || strings.Contains(f, ",") && !numberOrDate.MatchString(f)
+			return strings.Count(f, ",") > 1 || strings.Contains(f, ",") && !numberOrDate().MatchString(f)
 		})
 	})
 }
 
-var excelHint = regexp.MustCompile(`^"?sep=([[:punct:]\t ])"?(\r\n|\n|\r)`)
+var excelHint = lazyPattern(`^"?sep=([[:punct:]\t ])"?(\r\n|\n|\r)`)
 
 func (f *file) openDelimited(sample []byte, start int, whole bool, serde *hive.SerDe, o Options) error {
 	rules := serde.Rules()
@@ -223,7 +222,7 @@ func (f *file) openDelimited(sample []byte, start int, whole bool, serde *hive.S
 		return hive.NewOptionError("this is a text file, and LazyBinary is for SequenceFile and RCFile")
 	}
 	delimiter, how := rules.Delimiter, "given"
-	if hint := excelHint.FindSubmatch(sample[start:]); hint != nil {
+	if hint := excelHint().FindSubmatch(sample[start:]); hint != nil {
 		f.preamble = append(f.preamble, opening{name: "sep", says: "Tells Excel which delimiter to use.", from: start, to: start + len(hint[0])})
 		if start += len(hint[0]); delimiter < 0 {
 			delimiter, how = int(hint[1][0]), "named by its first line"

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	_ "embed" // for the glossary
 	"errors"
+	"regexp"
+	"sync"
 
 	"strata/decoders/hive"
 	"strata/internal/table"
@@ -65,4 +67,9 @@ func suggestedFormat(sample []byte) *table.Format {
 		}
 	}
 	return &Delimited
+}
+
+// lazyPattern spares files of other formats the time to compile it.
+func lazyPattern(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }

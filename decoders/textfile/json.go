@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"io"
-	"regexp"
 	"strings"
 	"sync"
 
@@ -39,7 +38,7 @@ func tokenize(data []byte) *tokenizer {
 	return t
 }
 
-var notANumber = regexp.MustCompile(`^(NaN|-?Infinity)`)
+var notANumber = lazyPattern(`^(NaN|-?Infinity)`)
 
 // valueLength returns the position after the first value.
 func valueLength(data []byte, atEnd bool) (int, error) {
@@ -52,7 +51,7 @@ func valueLength(data []byte, atEnd bool) (int, error) {
 		return 0, errMore
 	case ended:
 		return 0, slipf(skipSpace(data, 0), "the JSON value that starts here is never finished")
-	case syntactic != nil && notANumber.Match(data[min(int(syntactic.ByteOffset), len(data)):]):
+	case syntactic != nil && notANumber().Match(data[min(int(syntactic.ByteOffset), len(data)):]):
 		return 0, slipf(int(syntactic.ByteOffset), "JSON has no NaN or Infinity, though Python writes them unless it is given allow_nan=False")
 	case syntactic != nil:
 		return 0, slipf(int(syntactic.ByteOffset), "malformed JSON: %w", syntactic.Err)
@@ -61,10 +60,10 @@ func valueLength(data []byte, atEnd bool) (int, error) {
 }
 
 // jsonComments is what people paste above JSON: comment lines, or the start of a Markdown fence.
-var jsonComments = regexp.MustCompile("^(\\s*(//|#|```)[^\r\n]*[\r\n]+)+")
+var jsonComments = lazyPattern("^(\\s*(//|#|```)[^\r\n]*[\r\n]+)+")
 
 func (f *file) openJSON(sample []byte, start int) {
-	if comments := jsonComments.Find(sample[start:]); comments != nil {
+	if comments := jsonComments().Find(sample[start:]); comments != nil {
 		f.preamble = append(f.preamble, opening{name: "comment", says: "JSON has no comments, but these lines are taken for some.", from: start, to: start + len(comments)})
 		start += len(comments)
 	}

@@ -11,7 +11,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -129,8 +128,8 @@ func Open(src *source.Source, format *table.Format, serde *hive.SerDe, o Options
 	}
 	if f.format == nil {
 		if f.format = &Delimited; serde.Schema == nil && serde.Rules().Delimiter < 0 {
-			f.format = suggestedFormat(sample[start+len(jsonComments.Find(sample[start:])):])
-			if jsonComments.Match(sample[start:]) && f.format == &XML {
+			f.format = suggestedFormat(sample[start+len(jsonComments().Find(sample[start:])):])
+			if jsonComments().Match(sample[start:]) && f.format == &XML {
 				f.format = &Delimited
 			}
 		}
@@ -164,7 +163,7 @@ func (f *file) firstRow() int {
 	return f.preamble[len(f.preamble)-1].to
 }
 
-var declaredEncoding = regexp.MustCompile(`^<\?xml[^>]*\sencoding\s*=\s*["']([\w.:-]+)`)
+var declaredEncoding = lazyPattern(`^<\?xml[^>]*\sencoding\s*=\s*["']([\w.:-]+)`)
 
 // look returns the text's start, and whether that is all of it. The rows will meet any damage.
 func (f *file) look(size int) (sample []byte, whole bool, err error) {
@@ -187,7 +186,7 @@ func (f *file) unwrap(charset string) (sample []byte, whole bool, err error) {
 		enter()
 	}
 	f.anyBytes = charset != ""
-	switch declared := declaredEncoding.FindSubmatch(sample); {
+	switch declared := declaredEncoding().FindSubmatch(sample); {
 	case bytes.HasPrefix(sample, []byte("\xff\xfe")):
 		charset = "utf-16le"
 	case bytes.HasPrefix(sample, []byte("\xfe\xff")):

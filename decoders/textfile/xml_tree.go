@@ -2,7 +2,6 @@ package textfile
 
 import (
 	"bytes"
-	"regexp"
 
 	"strata/decoders/record"
 	"strata/internal/table"
@@ -23,7 +22,7 @@ func (x xmlRows) describe(n *layout.Node, columns *columnSet) error {
 }
 
 // The library has checked the tag, but does not say where its attributes lie.
-var attributePattern = regexp.MustCompile(`\s*[^\s=<"']+\s*=\s*("[^"]*"|'[^']*')`)
+var attributePattern = lazyPattern(`\s*[^\s=<"']+\s*=\s*("[^"]*"|'[^']*')`)
 
 // describeElement describes a row's element, with whatever lies before it from a position on. columns is set for the row itself.
 func describeElement(n *layout.Node, row layout.Buffer, e *element, from int, columns *columnSet) {
@@ -52,7 +51,7 @@ func describeElement(n *layout.Node, row layout.Buffer, e *element, from int, co
 		at := e.start + len("<") + len(e.name)
 		frame("open", e.start, at, "Starts the element.")
 		first := at
-		for i, match := range attributePattern.FindAllIndex(row.Data[first:e.inside], len(e.attributes)) {
+		for i, match := range attributePattern().FindAllIndex(row.Data[first:e.inside], len(e.attributes)) {
 			value("@"+written(e.attributes[i].Name), at, first+match[1], []byte(e.attributes[i].Value))
 			at = first + match[1]
 		}

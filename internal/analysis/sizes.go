@@ -273,7 +273,7 @@ func (s *sizer) unwieldy(part *Part) bool {
 	for first, i := s.schema.FirstLeaf(part.path[:1]), 0; i < part.path[0].Field.LeafCount(); i++ {
 		encoded += s.summary.Columns[first+i].Encoded
 	}
-	return encoded > longestSampled && encoded/max(s.summary.Rows, 1) > 64<<10
+	return encoded > longestSampled && encoded/max(s.summary.Rows, 1) > 8<<10
 }
 
 // longestSampled is the most that is decompressed for one sample.

@@ -28,12 +28,17 @@ type unitJudge struct {
 
 // evidence is what is known against one test.
 type evidence struct {
+	// findings is dropped once the verdicts are made, as a file may have very many units.
+	*findings
+	obstacle                  string
+	helped, indexed, filtered bool
+}
+
+type findings struct {
 	chunk table.Extent
 	index []table.Extent
 	// cuts are in row order, for each means.
-	cuts                      [meansCount][]cut
-	obstacle                  string
-	helped, indexed, filtered bool
+	cuts [meansCount][]cut
 }
 
 // cut is rows that hold no match.
@@ -58,7 +63,7 @@ func (j *unitJudge) judge() error {
 	for means := ByStatistics; means < meansCount && j.predicate != nil && j.spans() != nil; means++ {
 		for _, t := range j.predicate.Tests {
 			if j.evidence[t] == nil {
-				j.evidence[t] = new(evidence)
+				j.evidence[t] = &evidence{findings: new(findings)}
 			}
 			if err := j.gather(means, t, j.evidence[t]); source.Transient(err) {
 				return err
@@ -224,7 +229,7 @@ func (j *unitJudge) describe() {
 		if v.Bounds = e.chunk; v.Rows != j.rows && len(pages) > 0 {
 			v.Bounds = enclosing(t.Field, pages)
 		}
-		if !v.Read {
+		if v.Bounds.Node, v.Bounds.Encodings = nil, nil; !v.Read {
 			continue
 		}
 		if v.Reason = "nothing rules it out"; len(j.predicate.Fields) == 1 && e.obstacle == "" && v.Bounds.Bounds != nil && t.TestsValues() {
@@ -232,6 +237,6 @@ func (j *unitJudge) describe() {
 		}
 	}
 	for _, e := range j.evidence {
-		e.index, e.cuts = nil, [meansCount][]cut{}
+		e.findings = nil
 	}
 }

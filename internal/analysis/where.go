@@ -182,7 +182,9 @@ func (m *matching) Next() (table.Job, error) {
 
 func (s *sifter) narrow() (from, to int) {
 	mask := s.matcher.Match(s.Children, s.Len)
-	from, to = max(bytes.IndexByte(mask, 1), 0), bytes.LastIndexByte(mask, 1)+1
+	if first := bytes.IndexByte(mask, 1); first >= 0 {
+		from, to = first, bytes.LastIndexByte(mask, 1)+1
+	}
 	s.mask, s.from = mask[from:to], from
 	return from, to
 }

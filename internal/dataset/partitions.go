@@ -71,10 +71,12 @@ func (t *Table) readPartitions() {
 				break
 			}
 		}
-		if key.Kind == table.Int {
+		switch key.Kind {
+		case table.Int:
 			key.Bits = 64
-		} else if key.Kind == table.Timestamp {
+		case table.Timestamp:
 			key.Unit = table.Nanos
+		default:
 		}
 		for i, m := range t.Members {
 			value, has := written[i][key.Name]

@@ -12,7 +12,7 @@ type Matcher struct {
 	*Clause
 	parts []*Matcher
 	mask  []byte
-	// verdicts has one for each entry of dictionary: 0 until it is first met, then 1 + whether it matches.
+	// verdicts has one for each entry of dictionary.
 	dictionary *table.Dictionary
 	verdicts   []byte
 }
@@ -91,14 +91,11 @@ func (m *Matcher) matchIndices(mask []byte, v *table.Vector) {
 	if m.dictionary != v.Dictionary {
 		m.dictionary = v.Dictionary
 		m.verdicts, _ = encodings.Extend(m.verdicts[:0], v.Dictionary.Values.Len)
-		clear(m.verdicts)
+		m.Test.matchValues(m.verdicts, &v.Dictionary.Values)
 	}
 	verdicts := m.verdicts
 	for i, index := range v.Indices[:len(mask)] {
-		if verdicts[index] == 0 {
-			verdicts[index] = 1 + bit(m.Test.matches(table.Value{Vector: &v.Dictionary.Values, At: int(index)}))
-		}
-		mask[i] = verdicts[index] - 1
+		mask[i] = verdicts[index]
 	}
 }
 

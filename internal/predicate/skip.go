@@ -111,10 +111,9 @@ func (t *Test) TestsValues() bool { return t.form <= likeness && t.Field.Kind !=
 
 // DictionaryRulesOut says that no entry matches a test that TestsValues, if none does.
 func (t *Test) DictionaryRulesOut(d *table.Dictionary) string {
-	for at := range d.Values.Len {
-		if t.matches(table.Value{Vector: &d.Values, At: at}) {
-			return ""
-		}
+	verdicts := make([]byte, d.Values.Len)
+	if t.matchValues(verdicts, &d.Values); bytes.IndexByte(verdicts, 1) >= 0 {
+		return ""
 	}
 	return "no match among the dictionary's " + text.Count(d.Values.Len, "entry")
 }

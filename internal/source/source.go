@@ -3,6 +3,7 @@ package source
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,8 @@ import (
 	"math/bits"
 	"sync"
 	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
 )
 
 const (
@@ -194,8 +197,15 @@ func (s *Source) Pin(offset, length int64) ([]byte, error) {
 	if data := s.fromPinned(offset, length); data != nil {
 		return data, nil
 	}
+	// Most of the time of a large read goes to making its memory, which cores can share.
+	const piece = 4 << 20
 	data := make([]byte, length)
-	if err := s.Fill(data, offset); err != nil {
+	var reading errgroup.Group
+	reading.SetLimit(4)
+	for at := int64(piece); at < length; at += piece {
+		reading.Go(func() error { return s.Fill(data[at:min(at+piece, length)], offset+at) })
+	}
+	if err := cmp.Or(s.Fill(data[:min(piece, length)], offset), reading.Wait()); err != nil {
 		return nil, err
 	}
 	s.mu.Lock()

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"net/http"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
@@ -29,13 +30,15 @@ func (s *Stores) newAzure(ctx context.Context, a address) (_ backend, err error)
 	if !strings.Contains(host, ".") {
 		host = account + ".blob.core.windows.net"
 	}
-	endpoint := cmp.Or(s.Endpoint, os.Getenv("AZURE_STORAGE_SERVICE_ENDPOINT"), "https://"+strings.Replace(host, ".dfs.", ".blob.", 1))
+	given := cmp.Or(s.Endpoint, os.Getenv("AZURE_STORAGE_SERVICE_ENDPOINT"))
+	endpoint := cmp.Or(given, "https://"+strings.Replace(host, ".dfs.", ".blob.", 1))
 	url := strings.TrimSuffix(endpoint, "/") + "/" + name
 	options := &container.ClientOptions{ClientOptions: azcore.ClientOptions{Transport: s.client, Retry: policy.RetryOptions{MaxRetries: -1}}}
 	c := &azureContainer{access: access{as: "your Azure credentials", remedy: "run az login, or set AZURE_STORAGE_KEY, AZURE_STORAGE_SAS_TOKEN or AZURE_STORAGE_CONNECTION_STRING"}}
-	// An account's secrets never go to another account, nor a token to a host that is not Azure's.
+	// An account's secrets never go to another account, nor any to a host that is neither Azure's nor the given endpoint.
 	key, signature := os.Getenv("AZURE_STORAGE_KEY"), os.Getenv("AZURE_STORAGE_SAS_TOKEN")
-	isAzure := strings.HasSuffix(host, ".core.windows.net") || !strings.HasSuffix(endpoint, host) && !strings.HasSuffix(endpoint, strings.Replace(host, ".dfs.", ".blob.", 1))
+	isAzure := given != "" || slices.ContainsFunc([]string{".core.windows.net", ".core.usgovcloudapi.net", ".core.chinacloudapi.cn", ".fabric.microsoft.com"},
+		func(domain string) bool { return strings.HasSuffix(host, domain) })
 	if own != "" && own != account || !isAzure {
 		key, signature = "", ""
 	}

@@ -132,6 +132,15 @@ func (t *Tally) extremes(v *Vector, count int) (least, greatest int) {
 				greatest = i
 			}
 		}
+	case f.Kind == String || f.Kind == Binary:
+		low, high := v.Bytes.At(0), v.Bytes.At(0)
+		for i := 1; i < count; i++ {
+			if value := v.Bytes.At(i); bytes.Compare(value, high) > 0 {
+				high, greatest = value, i
+			} else if bytes.Compare(value, low) < 0 {
+				low, least = value, i
+			}
+		}
 	default:
 		for i := 1; i < count; i++ {
 			if f.Compare(Value{v, i}, Value{v, greatest}) > 0 {
