@@ -115,5 +115,5 @@ func (t *Test) DictionaryRulesOut(d *table.Dictionary) string {
 	if t.matchValues(verdicts, &d.Values); bytes.IndexByte(verdicts, 1) >= 0 {
 		return ""
 	}
-	return "no match among the dictionary's " + text.Count(d.Values.Len, "entry")
+	return "no match in " + text.Count(d.Values.Len, "entry")
 }

@@ -41,6 +41,8 @@ type Speller struct {
 	spread   []encodings.Ref
 	pieces   []encodings.Strings
 	gathered Vector
+	// touched only keeps the compiler from dropping the loads of touch.
+	touched byte
 }
 
 // Every buffer of cells starts with the text for null.
@@ -119,6 +121,7 @@ func (s *Speller) values(from, to int) encodings.Strings {
 	case worthSpelling(v.Dictionary, to-from):
 		entries := s.entries(v.Dictionary)
 		s.cells.Refs = gather(s.cells.Refs, entries.Refs, v.Indices[from:to])
+		s.touch(entries.Data[:len(entries.Data)+slack])
 		return encodings.Strings{Data: entries.Data, Refs: s.cells.Refs}
 	default:
 		s.gathered.Reset()
@@ -128,6 +131,19 @@ func (s *Speller) values(from, to int) encodings.Strings {
 	}
 	AddSlack(&s.cells)
 	return s.cells
+}
+
+// touch brings the cells of a large dictionary into the cache. In a tight loop the misses overlap, which they cannot while joining.
+func (s *Speller) touch(entries []byte) {
+	const cached = 128 << 10
+	if len(entries) <= cached {
+		return
+	}
+	var sum byte
+	for _, cell := range s.cells.Refs {
+		sum += entries[cell.Start] + entries[cell.Start+slack-1]
+	}
+	s.touched = sum
 }
 
 // worthSpelling reports whether a dictionary has been used more often than it has entries, which
