@@ -26,6 +26,7 @@ linters:
         source:
           files: ["**/internal/source/*.go", "**/internal/text/*.go", "**/decoders/encodings/*.go", "**/decoders/codecs/*.go"]
           list-mode: lax
+          allow: [strata/internal/memory]
           deny: [{pkg: strata/, desc: these packages are at the bottom}]
         store:
           files: ["**/internal/store/*.go"]
@@ -40,7 +41,7 @@ linters:
         table:
           files: ["**/internal/table/*.go", "**/theme/*.go"]
           list-mode: lax
-          allow: [strata/layout, strata/internal/source, strata/internal/text, strata/decoders/encodings, strata/decoders/codecs]
+          allow: [strata/layout, strata/internal/memory, strata/internal/source, strata/internal/text, strata/decoders/encodings, strata/decoders/codecs]
           deny: [{pkg: strata/, desc: table and theme stand on layout}]
         predicate:
           files: ["**/internal/predicate/*.go", "!$test"]
@@ -50,7 +51,7 @@ linters:
         decoders:
           files: ["**/decoders/**/*.go", "**/decoders/*.go", "!$test"]
           list-mode: lax
-          allow: [strata/decoders, strata/internal/table, strata/layout, strata/internal/source, strata/internal/text]
+          allow: [strata/decoders, strata/internal/memory, strata/internal/table, strata/layout, strata/internal/source, strata/internal/text]
           deny: [{pkg: strata/, desc: decoders stand on table}]
         analysis:
           files: ["**/internal/analysis/*.go", "**/internal/learn/*.go", "**/internal/dataset/*.go", "!$test"]

@@ -7,8 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"sync"
+
+	"strata/internal/memory"
 
 	"github.com/anchore/go-lzo"
 	"github.com/andybalholm/brotli"
@@ -40,7 +41,7 @@ func (c Codec) Exactly(dst, src []byte, size int) ([]byte, error) {
 }
 
 // sized returns dst's memory at a length.
-func sized(dst []byte, n int) []byte { return slices.Grow(dst[:0], n)[:n] }
+func sized(dst []byte, n int) []byte { return memory.Grow(dst[:0], n)[:n] }
 
 // Snappy decodes a bare Snappy block.
 func Snappy(dst, src []byte, limit int) ([]byte, error) {

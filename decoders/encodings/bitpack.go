@@ -6,15 +6,16 @@ package encodings
 
 import (
 	"encoding/binary"
-	"slices"
+
+	"strata/internal/memory"
 )
 
 // Unsigned is what packed integers are unpacked into.
 type Unsigned interface{ ~uint8 | ~uint32 | ~int64 }
 
 // Extend lengthens s by n elements of unspecified content, and also returns just those.
-func Extend[T any](s []T, n int) (all, added []T) {
-	all = slices.Grow(s, n)[:len(s)+n]
+func Extend[T memory.Plain](s []T, n int) (all, added []T) {
+	all = memory.Grow(s, n)[:len(s)+n]
 	return all, all[len(s):]
 }
 
@@ -41,7 +42,7 @@ func Unpack[T Unsigned](dst []T, src []byte, width, first int) {
 	switch {
 	case w <= 7:
 		for ; i+8 <= len(dst) && int(bit>>3)+8 <= len(src); i, bit = i+8, bit+8*w {
-			word, out := binary.LittleEndian.Uint64(src[bit>>3:])>>(bit&7), dst[i:i+8:i+8]
+			word, out := littleWord(src, bit), dst[i:i+8:i+8]
 			out[0], out[1] = T(word&mask), T(word>>(w&63)&mask)
 			out[2], out[3] = T(word>>(2*w&63)&mask), T(word>>(3*w&63)&mask)
 			word >>= 4 * w & 63
@@ -49,9 +50,9 @@ func Unpack[T Unsigned](dst []T, src []byte, width, first int) {
 			out[6], out[7] = T(word>>(2*w&63)&mask), T(word>>(3*w&63)&mask)
 		}
 	case w <= 28:
-		for ; i+2 <= len(dst) && int(bit>>3)+8 <= len(src); i, bit = i+2, bit+2*w {
-			word := binary.LittleEndian.Uint64(src[bit>>3:]) >> (bit & 7)
-			dst[i], dst[i+1] = T(word&mask), T(word>>(w&63)&mask)
+		for ; i+4 <= len(dst) && int((bit+2*w)>>3)+8 <= len(src); i, bit = i+4, bit+4*w {
+			a, b, out := littleWord(src, bit), littleWord(src, bit+2*w), dst[i:i+4:i+4]
+			out[0], out[1], out[2], out[3] = T(a&mask), T(a>>(w&63)&mask), T(b&mask), T(b>>(w&63)&mask)
 		}
 	}
 	for ; i < len(dst); i, bit = i+1, bit+w {
@@ -70,15 +71,42 @@ func UnpackMSB[T Unsigned](dst []T, src []byte, width, first int) {
 		return
 	}
 	w := uint(width)
-	bit := uint(first) * w
-	for i := range dst {
+	bit, down, i := uint(first)*w, (64-w)&63, 0
+	switch {
+	case w <= 7:
+		for ; i+8 <= len(dst) && int(bit>>3)+8 <= len(src); i, bit = i+8, bit+8*w {
+			word, out := bigWord(src, bit), dst[i:i+8:i+8]
+			out[0], out[1], out[2], out[3] = T(word>>down), T(word<<(w&63)>>down), T(word<<(2*w&63)>>down), T(word<<(3*w&63)>>down)
+			word <<= 4 * w & 63
+			out[4], out[5], out[6], out[7] = T(word>>down), T(word<<(w&63)>>down), T(word<<(2*w&63)>>down), T(word<<(3*w&63)>>down)
+		}
+	case w == 8:
+		for i, b := range src[first:][:len(dst)] {
+			dst[i] = T(b)
+		}
+		return
+	case w <= 28 || w == 32:
+		for ; i+4 <= len(dst) && int((bit+2*w)>>3)+8 <= len(src); i, bit = i+4, bit+4*w {
+			a, b, out := bigWord(src, bit), bigWord(src, bit+2*w), dst[i:i+4:i+4]
+			out[0], out[1], out[2], out[3] = T(a>>down), T(a<<(w&63)>>down), T(b>>down), T(b<<(w&63)>>down)
+		}
+	}
+	for ; i < len(dst); i, bit = i+1, bit+w {
 		word := binary.BigEndian.Uint64(eightBytes(src, bit>>3)) << (bit & 7)
 		if bit&7+w > 64 {
 			word |= uint64(src[bit>>3+8]) >> (8 - bit&7)
 		}
-		dst[i] = T(word >> ((64 - w) & 63))
-		bit += w
+		dst[i] = T(word >> down)
 	}
+}
+
+// bigWord and littleWord return at least 57 bits from one on.
+func bigWord(src []byte, bit uint) uint64 {
+	return binary.BigEndian.Uint64(src[bit>>3:bit>>3+8:bit>>3+8]) << (bit & 7)
+}
+
+func littleWord(src []byte, bit uint) uint64 {
+	return binary.LittleEndian.Uint64(src[bit>>3:bit>>3+8:bit>>3+8]) >> (bit & 7)
 }
 
 // eightBytes returns src[at:at+8], completed with zeros near the end.

@@ -1,18 +1,33 @@
 package encodings
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"slices"
+	"unsafe"
+
+	"golang.org/x/sys/cpu"
+)
 
 // LittleEndian reads len(dst) signed integers of 4 or 8 bytes each.
 func LittleEndian(dst []int64, src []byte, width int) {
 	src = src[:len(dst)*width]
 	if width == 4 {
-		for i := 0; len(src) >= 4 && i < len(dst); i, src = i+1, src[4:] {
-			dst[i] = int64(int32(binary.LittleEndian.Uint32(src)))
+		for i := range dst {
+			dst[i] = int64(int32(binary.LittleEndian.Uint32(src[4*i : 4*i+4 : 4*i+4])))
 		}
 		return
 	}
-	for i := 0; len(src) >= 8 && i < len(dst); i, src = i+1, src[8:] {
-		dst[i] = int64(binary.LittleEndian.Uint64(src))
+	words(dst, src)
+}
+
+// Doubles reads len(dst) little-endian doubles.
+func Doubles(dst []float64, src []byte) { words(dst, src[:8*len(dst)]) }
+
+func words[T int64 | float64](dst []T, src []byte) {
+	raw := unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(dst))), 8*len(dst))
+	copy(raw, src)
+	for at := 0; cpu.IsBigEndian && at < len(raw); at += 8 {
+		slices.Reverse(raw[at : at+8])
 	}
 }
 

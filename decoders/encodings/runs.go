@@ -69,10 +69,10 @@ func (r *Run) EntryWidth() int {
 	return 0
 }
 
-// Scan reads the run at the start of data, and checks that all of it is there.
-func (s RunScheme) Scan(data []byte) (r Run, err error) {
-	if len(data) == 0 {
-		return r, ErrShort
+// Scan makes r the run at the start of data, and checks that all of it is there.
+func (r *Run) Scan(s RunScheme, data []byte) (err error) {
+	if *r = (Run{}); len(data) == 0 {
+		return ErrShort
 	}
 	if s == RLEv2 {
 		err = r.scanV2(data)
@@ -82,7 +82,7 @@ func (s RunScheme) Scan(data []byte) (r Run, err error) {
 	if r.End = max(r.End, r.Patches); err == nil && r.End > len(data) {
 		err = ErrShort
 	}
-	return r, err
+	return err
 }
 
 func (r *Run) scanV1(data []byte, ofBytes bool) (err error) {
@@ -111,13 +111,15 @@ func (r *Run) scanV1(data []byte, ofBytes bool) (err error) {
 }
 
 func (r *Run) scanV2(data []byte) (err error) {
-	r.Kind = ShortRepeat + RunKind(data[0]>>6)
-	if r.Header = [...]int{1, 2, 4, 2}[data[0]>>6]; len(data) < r.Header {
-		return ErrShort
-	}
-	if r.Kind == ShortRepeat {
-		r.Count = int(data[0]&7) + 3
+	if r.Kind = ShortRepeat + RunKind(data[0]>>6); r.Kind == ShortRepeat {
+		r.Header, r.Count = 1, int(data[0]&7)+3
 		return r.readBigEndian(data, int(data[0]>>3&7)+1)
+	}
+	if r.Header = 2; r.Kind == PatchedBase {
+		r.Header = 4
+	}
+	if len(data) < r.Header {
+		return ErrShort
 	}
 	code := data[0] >> 1 & 31
 	r.Width, r.Count, r.Body = runWidths[code], int(data[0]&1)<<8+int(data[1])+1, r.Header
@@ -143,7 +145,9 @@ func (r *Run) scanV2(data []byte) (err error) {
 	default:
 	}
 	r.Patches = r.Body + (packed*r.Width+7)/8
-	r.End = r.Patches + (r.PatchCount*r.EntryWidth()+7)/8
+	if r.End = r.Patches; r.PatchCount > 0 {
+		r.End += (r.PatchCount*r.EntryWidth() + 7) / 8
+	}
 	return err
 }
 
@@ -176,12 +180,22 @@ func (r *Run) PatchList(list []Patch, data []byte) ([]Patch, error) {
 }
 
 // Decode expands the run that was scanned from data into dst[:r.Count]. Sums wrap at 64 bits.
-// Bytes come out as 0 to 255, whatever signed says.
+// Bytes come out as 0 to 255, whatever signed says. It may write over the rest of dst: for short
+// runs a fixed amount of work is faster than a loop whose end the processor cannot foresee.
 func (r *Run) Decode(dst []int64, data []byte, signed bool) error {
-	dst, first := dst[:r.Count], int64(r.First)
+	first, count := int64(r.First), r.Count
 	if signed && r.Kind != ByteRepeat && r.Kind != PatchedBase {
 		first = Unzigzag(r.First)
 	}
+	if r.Kind == ShortRepeat && len(dst) >= 10 {
+		out := (*[10]int64)(dst)
+		out[0], out[1], out[2], out[3], out[4], out[5], out[6], out[7], out[8], out[9] = first, first, first, first, first, first, first, first, first, first
+		return nil
+	}
+	if whole := (count + 7) &^ 7; r.Kind == Direct && whole <= len(dst) && r.End+r.Width <= len(data) {
+		count = whole
+	}
+	dst = dst[:count]
 	switch r.Kind {
 	case Literals:
 		for i, at := 0, r.Body; i < len(dst); i++ {
@@ -206,16 +220,18 @@ func (r *Run) Decode(dst []int64, data []byte, signed bool) error {
 
 func (r *Run) accumulate(dst []int64, data []byte, value int64) {
 	if r.Width == 0 || len(dst) <= 2 {
+		step := r.Delta
 		for i := range dst {
-			dst[i], value = value, value+r.Delta
+			dst[i], value = value, value+step
 		}
 		return
 	}
 	dst[0], dst[1] = value, value+r.Delta
 	UnpackMSB(dst[2:], data[r.Body:], r.Width, 0)
-	sign := r.Delta>>63 | 1
+	sign, value := r.Delta>>63|1, dst[1]
 	for i := 2; i < len(dst); i++ {
-		dst[i] = dst[i-1] + sign*dst[i]
+		value += sign * dst[i]
+		dst[i] = value
 	}
 }
 

@@ -11,13 +11,14 @@ import (
 
 // decodeRun also checks that the run ends with the data, and that any shorter data is refused.
 func decodeRun(t interface{ Fatalf(string, ...any) }, scheme RunScheme, data []byte, signed bool) []int64 {
-	run, err := scheme.Scan(data)
+	var run Run
+	err := run.Scan(scheme, data)
 	values := make([]int64, run.Count)
 	if err != nil || run.End != len(data) || run.End > MaxRunSize || run.Decode(values, data, signed) != nil {
 		t.Fatalf("% x scans as %+v: %v", data, run, err)
 	}
 	for cut := 0; cut < len(data); cut += 1 + len(data)/20 {
-		if _, err := scheme.Scan(data[:cut]); !errors.Is(err, ErrShort) {
+		if err := new(Run).Scan(scheme, data[:cut]); !errors.Is(err, ErrShort) {
 			t.Fatalf("% x, cut to %d bytes: %v", data, cut, err)
 		}
 	}

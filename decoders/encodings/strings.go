@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"math"
+
+	"strata/internal/memory"
 )
 
 // Strings is many byte strings in one buffer. They may overlap, and leave bytes of it unused.
@@ -45,7 +47,7 @@ func (s *Strings) Store(data []byte) error {
 	if len(s.Data)+len(data) > math.MaxUint32 {
 		return ErrTooLarge
 	}
-	s.Data = append(s.Data, data...)
+	s.Data = append(memory.Grow(s.Data, len(data)), data...)
 	return nil
 }
 

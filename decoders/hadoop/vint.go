@@ -31,27 +31,32 @@ func (c *Cursor) Fail(err error) {
 
 // Take returns the next n bytes.
 func (c *Cursor) Take(n int64) []byte {
-	if uint64(n) > uint64(len(c.Data)-c.At) {
-		if n < 0 {
-			c.Fail(fmt.Errorf("a length is %d", n))
-		}
-		c.Fail(encodings.ErrShort)
-		return nil
+	if rest := c.Data[c.At:]; uint64(n) <= uint64(len(rest)) {
+		c.At += int(n)
+		return rest[:n]
 	}
-	c.At += int(n)
-	return c.Data[c.At-int(n) : c.At]
+	return c.overrun(n)
+}
+
+func (c *Cursor) overrun(n int64) []byte {
+	if n < 0 {
+		c.Fail(fmt.Errorf("a length is %d", n))
+	}
+	c.Fail(encodings.ErrShort)
+	return nil
 }
 
 // Int reads a signed integer of up to eight bytes.
 func (c *Cursor) Int(size int) (n int64) {
-	data := c.Take(int64(size))
-	if len(data) == 4 {
-		return int64(int32(binary.BigEndian.Uint32(data)))
+	var word uint64
+	if rest := c.Data[c.At:cap(c.Data)]; len(rest) >= 8 && size <= len(c.Data)-c.At {
+		word, c.At = binary.BigEndian.Uint64(rest), c.At+size
+	} else {
+		var padded [8]byte
+		copy(padded[:], c.Take(int64(size)))
+		word = binary.BigEndian.Uint64(padded[:])
 	}
-	for _, b := range data {
-		n = n<<8 | int64(b)
-	}
-	return n << (64 - 8*size) >> (64 - 8*size)
+	return int64(word) >> (64 - 8*size)
 }
 
 // VInt reads Hadoop's variable-length integer. A first byte of -112 or more is the value. From -113
@@ -65,10 +70,8 @@ func (c *Cursor) VInt() (n int64) {
 	if c.At++; first >= -112 {
 		return first
 	}
-	for _, b := range c.Take((-113-first)&7 + 1) {
-		n = n<<8 | int64(b)
-	}
-	if first < -120 {
+	size := int(-113-first)&7 + 1
+	if n = c.Int(size) & int64(^uint64(0)>>(64-8*size)); first < -120 {
 		return ^n
 	}
 	return n

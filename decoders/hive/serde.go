@@ -207,6 +207,21 @@ func (s *SerDe) Cell(field *table.Field, data []byte, v *table.Vector, r *record
 	return b.Err
 }
 
+// Cells appends a column's next count of cells, which next returns, to v.
+func (s *SerDe) Cells(field *table.Field, count int, next func() []byte, v *table.Vector) error {
+	t, b := textReader{SerDe: s}, binaryReader{}
+	for ; count > 0 && b.Err == nil; count-- {
+		if s.Binary {
+			b.Data, b.At = next(), 0
+			b.cell(field, v)
+		} else {
+			t.data = next()
+			t.value(field, 0, len(t.data), 1, v)
+		}
+	}
+	return b.Err
+}
+
 // LooksBinary reports whether some cells or rows are likelier LazyBinary than text. Text may
 // have Hive's separators anywhere, but no zero bytes, and is UTF-8.
 func LooksBinary(values [][]byte) bool {

@@ -95,7 +95,7 @@ func (t *textReader) noteExtra(from, to int) {
 func (t *textReader) value(f *table.Field, from, to, level int, v *table.Vector) {
 	data := t.data[from:to]
 	switch {
-	case bytes.Equal(data, t.null):
+	case len(data) == len(t.null) && (len(data) == 0 || data[0] == t.null[0]) && bytes.Equal(data, t.null):
 		t.noteNull(v, from, to, "It is null because it is the null text, %q.", t.null)
 	case f.Nested():
 		t.nested(f, from, to, level, v)

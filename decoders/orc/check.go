@@ -36,8 +36,8 @@ func (f *file) Check(fields []*table.Field, prove bool) iter.Seq[table.Task] {
 		for number, info := range ft.stripes {
 			f.source.Foresee(table.Stretch{Offset: info.index.offset, Length: info.whole().length})
 			s, err := f.readStripe(ft, number)
-			for i := 0; i < len(fields) && err == nil; i++ {
-				if !yield(func(o *table.Outcome) { k.checkField(o, s, fields[i]) }) {
+			for _, field := range s.largestFirst(fields) {
+				if !yield(func(o *table.Outcome) { k.checkField(o, s, field) }) {
 					return
 				}
 			}
@@ -55,6 +55,20 @@ func (f *file) Check(fields []*table.Field, prove bool) iter.Seq[table.Task] {
 			yield(func(o *table.Outcome) { o.Then = func() { k.proveTotals(o) } })
 		}
 	}
+}
+
+// largestFirst orders fields by their mebibytes, so that workers finish together. A stripe that could not be read has none.
+func (s *stripe) largestFirst(fields []*table.Field) []*table.Field {
+	if s == nil {
+		return nil
+	}
+	sizes := map[int]int64{}
+	for _, st := range s.streams {
+		for c := s.column(st.column); c != nil; c = c.parent {
+			sizes[c.id] += st.length
+		}
+	}
+	return slices.SortedStableFunc(slices.Values(fields), func(a, b *table.Field) int { return cmp.Compare(sizes[b.ID]>>20, sizes[a.ID]>>20) })
 }
 
 func (k *fileCheck) checkTail(o *table.Outcome) {

@@ -3,10 +3,10 @@ package orc
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"strata/decoders/codecs"
+	"strata/internal/memory"
 	"strata/internal/source"
 	"strata/internal/table"
 	"strata/internal/text"
@@ -70,7 +70,7 @@ func (c compression) appendChunk(dst []byte, fetch fetcher, ch chunk) ([]byte, e
 		return dst, layout.Unsupported("codec %d is newer than strata", c.codec)
 	}
 	// With room to spare, the codec writes in place and the append below has nothing to copy.
-	dst = slices.Grow(dst, int(min(c.blockSize, 16*ch.body.length))+1024)
+	dst = memory.Grow(dst, int(min(c.blockSize, 16*ch.body.length))+1024)
 	decoded, err := codecTable[c.codec](dst[len(dst):], stored, int(c.blockSize))
 	if err != nil {
 		return dst, table.BadCompression.Errorf("the chunk at byte %d does not decompress as %s: %w", ch.body.offset-chunkHeaderSize, c.codecName(), err)

@@ -106,45 +106,48 @@ func (c *cursor) varint() ([]byte, error) {
 	}
 }
 
-// nextRun scans a run, fetching chunks until all of it is there.
-func (c *cursor) nextRun() (encodings.Run, error) {
+// wholeRun scans a run, fetching chunks until all of it is there.
+func (c *cursor) wholeRun(run *encodings.Run) error {
 	for {
-		run, err := c.scheme.Scan(c.unread)
-		if !errors.Is(err, encodings.ErrShort) {
-			return run, err
+		err := run.Scan(c.scheme, c.unread)
+		if err == nil {
+			return nil
+		} else if errors.Is(err, encodings.ErrShort) {
+			err = c.more()
 		}
-		if err := c.more(); err != nil {
-			return run, err
+		if err != nil {
+			return c.fail(err)
 		}
 	}
 }
 
 // numbers fills dst from the runs.
 func (c *cursor) numbers(dst []int64) error {
-	for {
-		n := copy(dst, c.pending)
-		if dst, c.pending = dst[n:], c.pending[n:]; len(dst) == 0 {
-			return nil
-		}
-		run, err := c.nextRun()
-		if err != nil {
-			return c.fail(err)
+	var run encodings.Run
+	n := copy(dst, c.pending)
+	for dst, c.pending = dst[n:], c.pending[n:]; len(dst) > 0; {
+		if run.Scan(c.scheme, c.unread) != nil {
+			if err := c.wholeRun(&run); err != nil {
+				return err
+			}
 		}
 		if c.trail != nil {
 			c.noteRun(run.Count)
 		}
 		into := dst
 		if run.Count > len(dst) {
-			c.run, c.pending = encodings.Extend(c.run[:0], run.Count)
-			into = c.pending
-		} else {
-			dst = dst[run.Count:]
+			c.run, into = encodings.Extend(c.run[:0], run.Count)
 		}
 		if err := run.Decode(into, c.unread, c.signed); err != nil {
 			return c.fail(err)
 		}
-		c.unread = c.unread[run.End:]
+		if c.unread = c.unread[run.End:]; run.Count > len(dst) {
+			c.pending = into[copy(dst, into):]
+			break
+		}
+		dst = dst[run.Count:]
 	}
+	return nil
 }
 
 // some reads n numbers into the cursor's own memory.

@@ -84,9 +84,12 @@ func (r *columnReader) read(v *table.Vector, slots int) error {
 		return readBits(data, v.ExtendInts(n))
 	case r.field.Kind == table.Float:
 		bytes, err := data.take(n * r.field.Bits / 8)
-		if err == nil {
-			encodings.LittleEndian(v.ExtendInts(n), bytes, r.field.Bits/8)
-			v.BitsToFloats(r.field.Bits)
+		if err == nil && r.field.Bits == 64 {
+			v.Floats, _ = encodings.Extend(v.Floats, n)
+			encodings.Doubles(v.Floats, bytes)
+		} else if err == nil {
+			encodings.LittleEndian(v.ExtendInts(n), bytes, 4)
+			v.BitsToFloats(32)
 		}
 		return err
 	case r.field.Kind == table.Timestamp:
@@ -156,12 +159,20 @@ func (r *columnReader) readDecimals(v *table.Vector, n int) error {
 	if err != nil {
 		return err
 	}
-	for _, scale := range scales {
-		varint, err := r.cursors[streamData].varint()
+	// Values that are small, and stored at the column's own scale, need no converting.
+	data, asStored := r.cursors[streamData], !r.field.OwnScale && !slices.ContainsFunc(scales, func(scale int64) bool { return scale != r.scale })
+	for done := 0; done < n; done++ {
+		if asStored && len(v.Bytes.Refs) == 0 {
+			count, used := encodings.Zigzags(v.ExtendInts(n-done), data.unread)
+			if done, v.Ints, data.unread = done+count, v.Ints[:done+count], data.unread[used:]; done == n {
+				break
+			}
+		}
+		varint, err := data.varint()
 		if err != nil {
 			return err
 		}
-		if err := r.appendDecimal(v, varint, scale); err != nil {
+		if err := r.appendDecimal(v, varint, scales[done]); err != nil {
 			return r.cursors[streamSecondary].fail(err)
 		}
 	}
@@ -177,11 +188,13 @@ func readStrings(dst *encodings.Strings, n int, lengths, bytes *cursor) error {
 			return err
 		}
 		end := int64(len(dst.Data))
-		for _, size := range sizes {
-			if size < 0 || size > math.MaxUint32-end {
+		var refs []encodings.Ref
+		dst.Refs, refs = encodings.Extend(dst.Refs, len(sizes))
+		for i, size := range sizes[:len(refs)] {
+			if uint64(size) > uint64(math.MaxUint32-end) {
 				return lengths.fail(fmt.Errorf("a value claims %d bytes", size))
 			}
-			dst.Refs, end = append(dst.Refs, encodings.Ref{Start: uint32(end), Length: uint32(size)}), end+size
+			refs[i], end = encodings.Ref{Start: uint32(end), Length: uint32(size)}, end+size
 		}
 		if dst.Data, err = bytes.appendBytes(dst.Data, int(end)-len(dst.Data)); err != nil {
 			return err
@@ -219,9 +232,10 @@ func (r *columnReader) readIndices(v *table.Vector, n int) error {
 	}
 	v.Dictionary = r.dictionary
 	v.Indices, _ = encodings.Extend(v.Indices, n)
+	narrow, size := v.Indices[:len(indices)], int64(r.dictionary.Values.Len)
 	for i, index := range indices {
-		if v.Indices[i] = uint32(index); uint64(index) >= uint64(r.dictionary.Values.Len) {
-			return data.fail(checkIndex(index, int64(r.dictionary.Values.Len)))
+		if narrow[i] = uint32(index); uint64(index) >= uint64(size) {
+			return data.fail(checkIndex(index, size))
 		}
 	}
 	return nil

@@ -359,8 +359,8 @@ func (s *stripe) countRows() (rows int64, err error) {
 				return rows, err
 			}
 			var run encodings.Run
-			if run, err = runs.nextRun(); err != nil {
-				return 0, runs.fail(err)
+			if err := runs.wholeRun(&run); err != nil {
+				return 0, err
 			}
 			rows, runs.unread = rows+int64(run.Count), runs.unread[run.End:]
 		}

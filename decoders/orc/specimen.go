@@ -21,7 +21,8 @@ func ReadRuns(s *table.Specimen, scheme encodings.RunScheme, signed bool, most i
 	}
 	v := new(table.Vector)
 	for at := 0; at < len(s.Bytes); {
-		run, err := scheme.Scan(s.Bytes[at:])
+		var run encodings.Run
+		err := run.Scan(scheme, s.Bytes[at:])
 		if err == nil {
 			err = run.Decode(v.ExtendInts(run.Count), s.Bytes[at:], signed)
 		}

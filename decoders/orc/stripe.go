@@ -53,8 +53,10 @@ func (f *file) readStripe(ft *footer, number int) (*stripe, error) {
 	}
 	if err != nil && !source.Transient(err) {
 		return nil, &layout.Fault{Path: fmt.Sprintf("/stripe_%d/footer", number), Offset: s.footer.offset, Err: err}
+	} else if err != nil {
+		return nil, err
 	}
-	return s, err
+	return s, nil
 }
 
 func (s *stripe) parseFooter(data []byte) error {

@@ -1,15 +1,12 @@
 package orc
 
-import (
-	"cmp"
-	"slices"
-)
-
 // trail remembers where a cursor has met chunks and runs, to hold the row index's positions to.
 type trail struct {
 	// chunks has the decoded offset of each, by its offset in the stream.
 	chunks map[int64]int64
-	runs   []runStart
+	// runs has the latest, as a ring. No writer points further back than a few.
+	runs  [256]runStart
+	count uint
 	// decoded counts the bytes that chunks have yielded, and items the numbers that runs have.
 	decoded, items int64
 }
@@ -21,13 +18,9 @@ func (c *cursor) noteChunk(size int) {
 }
 
 func (c *cursor) noteRun(count int) {
-	// No writer points further back than a few runs.
-	const kept = 1024
 	t := c.trail
-	if len(t.runs) == 2*kept {
-		t.runs = slices.Delete(t.runs, 0, kept)
-	}
-	t.runs, t.items = append(t.runs, runStart{t.decoded - int64(len(c.unread)), t.items}), t.items+int64(count)
+	t.runs[t.count%uint(len(t.runs))] = runStart{t.decoded - int64(len(c.unread)), t.items}
+	t.count, t.items = t.count+1, t.items+int64(count)
 }
 
 // isAt reports whether seeking to a position would lead to where the cursor is.
@@ -44,8 +37,8 @@ func (c *cursor) isAt(p position) bool {
 	}
 	here := runStart{t.decoded - int64(len(c.unread)), t.items}
 	run := here
-	if at, found := slices.BinarySearchFunc(t.runs, start+p.inside, func(r runStart, offset int64) int { return cmp.Compare(r.offset, offset) }); found {
-		run = t.runs[at]
+	for back := uint(1); run.offset > start+p.inside && back <= min(t.count, uint(len(t.runs))); back++ {
+		run = t.runs[(t.count-back)%uint(len(t.runs))]
 	}
 	return run.offset == start+p.inside && 8*(run.items+p.values)+p.bits == 8*(here.items-int64(len(c.pending)))-c.bitsLeft
 }

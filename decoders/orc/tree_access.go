@@ -49,7 +49,7 @@ func newRunIndex(content layout.Span, plan streamPlan, count int, weigh func(int
 		before := *s
 		data, err := content.Space.Read(content.Offset()+s.next, min(encodings.MaxRunSize, content.Length()-s.next))
 		if err == nil {
-			s.run, err = plan.scheme.Scan(data)
+			err = s.run.Scan(plan.scheme, data)
 		}
 		if s.next, s.done = s.next+int64(s.run.End), s.done+s.run.Count*plan.perNumber(); err == nil && weigh != nil {
 			var run decodedRun

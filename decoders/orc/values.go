@@ -59,32 +59,35 @@ func (s *stripe) clock(c *column) (*clock, error) {
 
 // nanosOf undoes the packing of trailing zeros: the low three bits, unless 0, count one fewer than were dropped.
 func nanosOf(stored int64) int64 {
-	return stored >> 3 * [8]int64{1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8}[stored&7]
+	return stored >> 3 * droppedZeros[stored&7]
 }
+
+var droppedZeros = [8]int64{1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8}
 
 // convert turns v.Ints from DATA's seconds into the wall clock's, and fills v.Nanos from SECONDARY.
 func (k *clock) convert(v *table.Vector, secondary []int64) {
 	v.Nanos, _ = encodings.Extend(v.Nanos[:0], len(secondary))
-	var offset, from, to int64 // the zone's offset, and the instants for which it holds
-	if k.zone == time.UTC {
-		from, to = math.MinInt64, math.MaxInt64
-	}
+	ints, fractions, base := v.Ints[:len(secondary)], v.Nanos[:len(secondary)], k.base
 	for i, stored := range secondary {
-		seconds, nanos := v.Ints[i]+k.base, nanosOf(stored)
+		seconds, nanos := ints[i]+base, nanosOf(stored)
 		if seconds < 0 && nanos > 999_999 {
 			seconds-- // writers round towards zero (ORC-763)
 		}
-		if nanos < 0 || nanos >= 1e9 {
-			carry, rest := table.Nanos.Split(nanos)
+		if uint64(nanos) >= 1e9 {
+			carry, rest := table.FloorDiv(nanos, 1e9)
 			seconds, nanos = seconds+carry, rest
 		}
-		if seconds < from || seconds >= to {
-			offset, from, to = k.offsetAt(seconds)
+		ints[i], fractions[i] = seconds, int32(nanos)
+	}
+	var offset, from, to int64 // the zone's offset, and the instants for which it holds
+	for i := 0; k.zone != time.UTC && i < len(ints); i++ {
+		if ints[i] < from || ints[i] >= to {
+			offset, from, to = k.offsetAt(ints[i])
 		}
-		if seconds += offset; k.hybrid {
-			seconds = table.RebaseSeconds(seconds)
-		}
-		v.Ints[i], v.Nanos[i] = seconds, int32(nanos)
+		ints[i] += offset
+	}
+	for i := 0; k.hybrid && i < len(ints); i++ {
+		ints[i] = table.RebaseSeconds(ints[i])
 	}
 }
 

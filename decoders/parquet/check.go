@@ -63,7 +63,7 @@ func (f *file) checkFooter(o *table.Outcome, ft *footer, fields []*table.Field) 
 	}
 	var before piece
 	for _, p := range f.pieces(ft) {
-		if end := before.end() - ft.writer.chunkSlack(); before.length < f.footerOffset && p.offset < end && p.length > 0 {
+		if end := before.end() - ft.writer.chunkSlack; before.length < f.footerOffset && p.offset < end && p.length > 0 {
 			o.Add(table.Overlap.At(p.offset, fmt.Errorf("the footer gives the %s from here to both %q and %q",
 				text.Size(min(end, p.end())-p.offset), ft.leaves[before.column].column.Name, ft.leaves[p.column].column.Name)))
 		}

@@ -50,7 +50,7 @@ func (c *chunk) readable() error {
 
 // limit is the offset that no page may pass.
 func (c *chunk) limit() int64 {
-	return min(c.start()+c.stored+c.footer.writer.chunkSlack(), c.file.footerOffset)
+	return min(c.start()+c.stored+c.footer.writer.chunkSlack, c.file.footerOffset)
 }
 
 func (c *chunk) rows() layout.Rows {
@@ -129,37 +129,6 @@ func (c *chunk) payload(h *pageHeader, stored []byte, scratch *[]byte) ([]byte, 
 	}
 	*scratch = decoded
 	return decoded, nil
-}
-
-// readDictionary decodes the dictionary page at an offset.
-func (c *chunk) readDictionary(fetch fetcher, offset int64, scratch *[]byte) (*table.Dictionary, error) {
-	h, err := c.pageHeader(fetch, offset)
-	if err != nil {
-		return nil, err
-	}
-	if h.kind != pageDictionary {
-		return nil, errors.New("a page refers to a dictionary, but its chunk starts without one")
-	}
-	stored, err := storedBody(fetch, &h)
-	if err != nil {
-		return nil, err
-	}
-	data, err := c.payload(&h, stored, scratch)
-	if err != nil {
-		return nil, err
-	}
-	if h.encoding != encPlain && !h.encoding.usesDictionary() {
-		return nil, layout.Unsupported("a dictionary in encoding %s is not supported", h.encoding)
-	}
-	if h.values > 8*len(data)+1 {
-		return nil, fmt.Errorf("the dictionary claims %d entries in %d bytes", h.values, len(data))
-	}
-	dictionary := &table.Dictionary{Values: table.Vector{Len: h.values}}
-	if err := c.leaf.plainDecoder(data)(&dictionary.Values, h.values); err != nil {
-		return nil, err
-	}
-	c.leaf.convert(&dictionary.Values, 0)
-	return dictionary, nil
 }
 
 // pageLocations returns the offset index, or nothing if there is none that can be believed.

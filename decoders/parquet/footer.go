@@ -2,9 +2,6 @@ package parquet
 
 import (
 	"errors"
-	"fmt"
-	"math"
-	"slices"
 
 	"strata/decoders/thrift"
 )
@@ -45,6 +42,10 @@ type columnTotals struct {
 	hasBloom, hasColumnIndex, hasOffsetIndex, hasBounds bool
 }
 
+func newFooter(s *schema, data []byte) *footer {
+	return &footer{schema: s, data: data, totals: make([]columnTotals, len(s.leaves)), sortKeys: map[int][]sortKey{}}
+}
+
 func (f *file) footer() (*footer, error) {
 	return f.lazyFooter.Get(func() (*footer, error) {
 		s, err := f.schema()
@@ -55,8 +56,7 @@ func (f *file) footer() (*footer, error) {
 		if err != nil {
 			return nil, err
 		}
-		ft := &footer{schema: s, data: data, totals: make([]columnTotals, len(s.leaves)), sortKeys: map[int][]sortKey{}}
-		r := thrift.Reader{Data: data}
+		ft, r := newFooter(s, data), thrift.Reader{Data: data}
 		if ft.skim(&r, f.footerOffset); r.Err != nil {
 			return nil, f.footerFault(r.ErrAt, r.Err)
 		}
@@ -76,9 +76,7 @@ func (ft *footer) skim(r *thrift.Reader, dataEnd int64) {
 			ft.declaredRows = r.Int(f.Type)
 		case 4:
 			hasRowGroups = true
-			for count, element := r.List(f.Type); count > 0 && r.Err == nil; count-- {
-				ft.skimRowGroup(r, element, dataEnd)
-			}
+			ft.skimRowGroups(r, f.Type, dataEnd)
 		case 5:
 			for count, element := r.List(f.Type); count > 0 && r.Err == nil; count-- {
 				ft.properties = append(ft.properties, readKeyValue(r, element))
@@ -103,60 +101,6 @@ func (ft *footer) skim(r *thrift.Reader, dataEnd int64) {
 	if !hasRowGroups && ft.declaredRows != 0 {
 		r.Fail(errors.New("the footer has no list of row groups"))
 	}
-}
-
-func (ft *footer) skimRowGroup(r *thrift.Reader, t thrift.Type, dataEnd int64) {
-	rows, before := int64(-1), len(ft.chunkStarts)
-	var meta chunkMeta
-	for f := r.Enter(t); r.Next(&f); {
-		switch f.ID {
-		case 1:
-			count, element := r.List(f.Type)
-			ft.chunkStarts = slices.Grow(ft.chunkStarts, count)
-			for column := 0; column < count && r.Err == nil; column++ {
-				ft.chunkStarts = append(ft.chunkStarts, uint32(r.At))
-				if meta.readChunk(r, element); column < len(ft.totals) {
-					ft.totals[column].add(&meta, dataEnd)
-					ft.claimedEnd = max(ft.claimedEnd, meta.start()+meta.stored, meta.bloom.end(), meta.columnIndex.end(), meta.offsetIndex.end())
-				}
-			}
-		case 3:
-			rows = r.Int(f.Type)
-		case 4:
-			for count, element := r.List(f.Type); count > 0 && r.Err == nil; count-- {
-				ft.sortKeys[len(ft.rows)] = append(ft.sortKeys[len(ft.rows)], readSortKey(r, element))
-			}
-		default:
-			r.Skip(f.Type)
-		}
-	}
-	switch chunks := len(ft.chunkStarts) - before; {
-	case chunks == 0 && rows == 0:
-		return // some writers end with a row group of nothing at all
-	case chunks != len(ft.leaves):
-		r.Fail(fmt.Errorf("row group %d has %d chunks for %d columns", len(ft.rows), chunks, len(ft.leaves)))
-	case rows < 0 || rows > math.MaxInt64-ft.totalRows:
-		r.Fail(fmt.Errorf("row group %d has no usable row count", len(ft.rows)))
-	}
-	ft.rows, ft.firstRows = append(ft.rows, rows), append(ft.firstRows, ft.totalRows)
-	ft.totalRows += rows
-}
-
-func (t *columnTotals) add(m *chunkMeta, dataEnd int64) {
-	t.encodings |= m.encodings
-	t.codecs |= 1 << (m.codec & 63)
-	t.values, t.encoded, t.stored = t.values+m.values, t.encoded+m.encoded, t.stored+m.stored
-	if t.nulls < 0 || m.statistics.nulls < 0 && m.values > 0 {
-		t.nulls = -1
-	} else {
-		t.nulls += max(m.statistics.nulls, 0)
-	}
-	t.encrypted = t.encrypted || m.encrypted
-	t.external = t.external || m.external(dataEnd)
-	t.hasBounds = t.hasBounds || m.statistics.min != nil
-	t.hasBloom = t.hasBloom || m.bloom.offset > 0
-	t.hasColumnIndex = t.hasColumnIndex || m.columnIndex.offset > 0
-	t.hasOffsetIndex = t.hasOffsetIndex || m.offsetIndex.offset > 0
 }
 
 // external reports whether the chunk lies in another file, as those of a _metadata summary do.

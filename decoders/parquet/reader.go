@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"sort"
-	"sync"
 
 	"strata/decoders/encodings"
 	"strata/internal/source"
@@ -153,25 +152,6 @@ func (r *leafReader) openBody() error {
 	p.parts, err = r.leaf.split(&p.header, stored, payload)
 	p.reps, p.defs = p.parts.rep.decoder(), p.parts.def.decoder()
 	return err
-}
-
-type pageBuffers struct {
-	window  source.Window
-	scratch []byte
-}
-
-// A dictionary page is often far larger than the data pages, and is needed only for a moment.
-var dictionaryBuffers = sync.Pool{New: func() any { return new(pageBuffers) }}
-
-func (r *leafReader) loadDictionary() (*table.Dictionary, error) {
-	if r.stored <= 4*readAhead {
-		return r.readDictionary(r.fetch, r.dictionaryOffset, &r.scratch)
-	}
-	buffers := dictionaryBuffers.Get().(*pageBuffers)
-	defer dictionaryBuffers.Put(buffers)
-	buffers.window.Reset(r.file.source)
-	fetch := func(offset, length int64) ([]byte, error) { return buffers.window.Bytes(offset, length, 0) }
-	return r.readDictionary(fetch, r.dictionaryOffset, &buffers.scratch)
 }
 
 func (r *leafReader) errEnded() error {

@@ -226,8 +226,7 @@ func (r *rebuilder) addGroup(ft *footer, start int, g grouping) {
 		ft.rebuilt = append(ft.rebuilt, meta)
 		ft.totals[column].add(&meta, r.end)
 	}
-	ft.rows, ft.firstRows = append(ft.rows, g.rows), append(ft.firstRows, ft.totalRows)
-	ft.totalRows += g.rows
+	ft.addGroup(g.rows)
 	ft.declaredRows = ft.totalRows
 }
 

@@ -102,7 +102,7 @@ func ReadDictionary(s *table.Specimen, entries, size, count int) error {
 	adopt(s.Root, first.bareNode("dictionary", first.describeEntries), p.bareNode("indices", p.describeValues))
 	s.Values = table.SpellAll(l.field, v)
 	// With no page header to find it by, the dictionary has to be in the cache already.
-	_, err := source.Load(f.source.Cache, dictionaryKey{p.start()}, func() (*table.Dictionary, int64, error) { return v.Dictionary, 0, nil })
+	_, err := source.Load(f.source.Cache, dictionaryKey{p.start(), l}, func() (*table.Dictionary, int64, error) { return v.Dictionary, 0, nil })
 	return err
 }
 

@@ -182,19 +182,6 @@ func (c *chunkView) firstRow(offset, entriesBefore int64) (int64, error) {
 	return c.counted[at].firstRow, nil
 }
 
-type dictionaryKey struct{ offset int64 }
-
-// dictionary returns the chunk's decoded dictionary, through the cache.
-func (c *chunkView) dictionary() (*table.Dictionary, error) {
-	return source.Load(c.file.source.Cache, dictionaryKey{c.start()}, func() (*table.Dictionary, int64, error) {
-		dictionary, err := c.readDictionary(c.file.source.Bytes, c.start(), new([]byte))
-		if err != nil {
-			return nil, 0, fmt.Errorf("in the dictionary, %w", err)
-		}
-		return dictionary, dictionary.Values.Size(), nil
-	})
-}
-
 // stringBefore returns the last value of the pages before an offset.
 func (c *chunkView) stringBefore(offset int64) ([]byte, error) {
 	r := c.file.newLeafReader(c.footer, c.leaf)

@@ -91,7 +91,7 @@ func (f *file) pieces(ft *footer) []piece {
 			// A chunk that has no bytes here, or no believable place, is listed after the one before it.
 			pages := extent{offset: after}
 			if start := c.start(); start > 0 && start < f.footerOffset && c.stored > 0 && !c.external(f.footerOffset) {
-				pages = extent{start, min(c.stored, f.footerOffset) + ft.writer.chunkSlack()}
+				pages = extent{start, min(c.stored, f.footerOffset) + ft.writer.chunkSlack}
 			}
 			after = min(pages.end(), f.footerOffset)
 			for kind, at := range [...]extent{pages, c.bloom, c.columnIndex, c.offsetIndex} {

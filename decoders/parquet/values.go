@@ -131,9 +131,10 @@ func indexDecoder(data []byte) (valueDecoder, error) {
 }
 
 func checkIndices(indices []uint32, dictionary *table.Dictionary) error {
-	if len(indices) > 0 {
-		if top := slices.Max(indices); int64(top) >= int64(dictionary.Values.Len) {
-			return table.BadIndex.Errorf("a value refers to entry %d of a dictionary of %d", top, dictionary.Values.Len)
+	size := dictionary.Values.Len
+	for _, index := range indices {
+		if int(index) >= size {
+			return table.BadIndex.Errorf("a value refers to entry %d of a dictionary of %d", slices.Max(indices), size)
 		}
 	}
 	return nil

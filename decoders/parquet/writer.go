@@ -11,25 +11,23 @@ import (
 type writer struct {
 	name    string
 	version []int
+	// chunkSlack is how far a chunk may outrun its declared size, which old writers gave without the
+	// dictionary page's header (PARQUET-816).
+	chunkSlack int64
 }
 
 // parseWriter reads "parquet-mr version 1.8.0 (build …)". Old writers give only a name.
 func parseWriter(createdBy string) writer {
 	name, version, _ := strings.Cut(createdBy, " version ")
-	return writer{strings.TrimSpace(name), text.Version(version)}
+	w := writer{name: strings.TrimSpace(name), version: text.Version(version)}
+	if w.before("parquet-mr", 1, 2, 9) {
+		w.chunkSlack = 100
+	}
+	return w
 }
 
 func (w writer) before(name string, version ...int) bool {
 	return w.name == name && slices.Compare(w.version, version) < 0
-}
-
-// chunkSlack is how far a chunk may outrun its declared size, which old writers gave without the
-// dictionary page's header (PARQUET-816).
-func (w writer) chunkSlack() int64 {
-	if w.before("parquet-mr", 1, 2, 9) {
-		return 100
-	}
-	return 0
 }
 
 // compressesRegardless says that is_compressed may be false on a compressed page (ARROW-10353).

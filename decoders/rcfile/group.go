@@ -162,16 +162,16 @@ func (r *reader) Open(fetch blocks.Fetcher, b blocks.Block) error {
 
 func (r *reader) Read(v *table.Vector, rows int) error {
 	for i, field := range r.serde.Schema.Children {
-		for row := 0; r.wanted[i] && row < rows; row++ {
-			if i >= len(r.columns) {
-				v.Children[i].AddNull() // a column that was added after the file was written
-				continue
-			}
-			c := &r.columns[i]
-			cell := c.cells.Take(c.lengths.next())
-			if err := r.serde.Cell(field, cell, v.Children[i], nil); err != nil || c.lengths.Err != nil || c.cells.Err != nil {
-				return r.fail(i, cmp.Or(c.lengths.Err, c.cells.Err, err))
-			}
+		for row := 0; r.wanted[i] && i >= len(r.columns) && row < rows; row++ {
+			v.Children[i].AddNull() // a column that was added after the file was written
+		}
+		if !r.wanted[i] || i >= len(r.columns) {
+			continue
+		}
+		c := &r.columns[i]
+		err := r.serde.Cells(field, rows, func() []byte { return c.cells.Take(c.lengths.next()) }, v.Children[i])
+		if err = cmp.Or(c.lengths.Err, c.cells.Err, err); err != nil {
+			return r.fail(i, err)
 		}
 	}
 	return nil

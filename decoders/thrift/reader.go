@@ -132,6 +132,10 @@ func (r *Reader) mismatch(got Type, want string) {
 func (r *Reader) Int(t Type) int64 {
 	switch t {
 	case I16, I32, I64:
+		if at := uint(r.At); at < uint(len(r.Data)) && r.Data[at] < 0x80 {
+			r.At++
+			return encodings.Unzigzag(uint64(r.Data[at]))
+		}
 		return encodings.Unzigzag(r.uvarint())
 	case I8:
 		return int64(int8(r.byte()))

@@ -29,7 +29,8 @@ const (
 )
 
 // Text is spelled about stepBytes at a time, to stay in cache, and written about pieceBytes at a time.
-const stepBytes, pieceBytes, mostStepRows = 48 << 10, 512 << 10, 512
+// A very wide table takes larger steps, as each visit to a column then misses the cache however little it spells.
+const stepBytes, leastColumnStep, pieceBytes, mostStepRows = 48 << 10, 512, 512 << 10, 512
 
 // Write writes the rows of a request, below any header.
 func (e Export) Write(ctx context.Context, w io.Writer, file table.File, request table.Request) error {
@@ -138,7 +139,7 @@ func (e *exporter) work(batch *table.Batch, send func([]byte) bool) {
 		}
 		e.out.Refs = e.out.Refs[:0]
 		e.joiner.Join(&e.out, cells, rows)
-		e.step = min(max(stepBytes*rows/(len(e.out.Data)-before), 1), 8*e.step, mostStepRows)
+		e.step = min(max(max(stepBytes, leastColumnStep*len(cells))*rows/(len(e.out.Data)-before), 1), 8*e.step, mostStepRows)
 		if left -= rows; left == 0 || len(e.out.Data) >= pieceBytes {
 			if !send(e.out.Data) {
 				return

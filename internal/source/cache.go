@@ -58,6 +58,16 @@ func LoadBytes(c *Cache, key any, load func() ([]byte, error)) ([]byte, error) {
 	})
 }
 
+// Peek returns the value under key if it has been loaded, and otherwise nil.
+func (c *Cache) Peek(key any) any {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if e := c.entries[key]; e != nil && e.element != nil {
+		return e.value
+	}
+	return nil
+}
+
 func (c *Cache) claim(key any) (e *entry, found bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()

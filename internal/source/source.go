@@ -13,6 +13,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"strata/internal/memory"
+
 	"golang.org/x/sync/errgroup"
 )
 
@@ -184,7 +186,7 @@ func (s *Source) Bytes(offset, length int64) ([]byte, error) {
 
 func (s *Source) cached(offset, length int64) ([]byte, error) {
 	return LoadBytes(s.Cache, rangeKey{offset, length}, func() ([]byte, error) {
-		data := make([]byte, length)
+		data := memory.Make[byte](int(length))
 		return data, s.Fill(data, offset)
 	})
 }
@@ -199,7 +201,7 @@ func (s *Source) Pin(offset, length int64) ([]byte, error) {
 	}
 	// Most of the time of a large read goes to making its memory, which cores can share.
 	const piece = 4 << 20
-	data := make([]byte, length)
+	data := memory.Make[byte](int(length))
 	var reading errgroup.Group
 	reading.SetLimit(4)
 	for at := int64(piece); at < length; at += piece {

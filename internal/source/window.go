@@ -1,6 +1,6 @@
 package source
 
-import "slices"
+import "strata/internal/memory"
 
 // Range is bytes of the file, held in memory.
 type Range struct {
@@ -23,7 +23,7 @@ func (s *Source) Prefetch(start, end int64, pieces int, total int64) (Range, err
 	if pieces < 2 || end <= start || end-start > min(most, int64(pieces)*smallPiece, 3*total) {
 		return Range{}, nil
 	}
-	r := Range{start, make([]byte, end-start)}
+	r := Range{start, memory.Make[byte](int(end - start))}
 	return r, s.Fill(r.data, start)
 }
 
@@ -54,7 +54,7 @@ func (w *Window) Bytes(offset, length, ahead int64) ([]byte, error) {
 		return held[:length], nil
 	}
 	total := int(min(length+max(ahead, 0), w.Source.size-offset))
-	w.buffer, w.offset = append(slices.Grow(w.buffer[:0], total), held...)[:total], offset
+	w.buffer, w.offset = append(memory.Grow(w.buffer[:0], total), held...)[:total], offset
 	if err := w.Source.Fill(w.buffer[len(held):], offset+int64(len(held))); err != nil {
 		w.buffer = w.buffer[:0]
 		return nil, err

@@ -4,6 +4,7 @@ import (
 	"bytes"
 
 	"strata/decoders/encodings"
+	"strata/internal/memory"
 )
 
 // Pick makes v the slots of another vector for which keep is 1. It shares that one's strings.
@@ -38,7 +39,7 @@ func (v *Vector) Pick(field *Field, from *Vector, keep []byte) {
 }
 
 // pick has no branch in its loop, since matches come at random.
-func pick[T any](dst, values []T, keep []byte) []T {
+func pick[T memory.Plain](dst, values []T, keep []byte) []T {
 	dst, _ = encodings.Extend(dst[:0], len(values))
 	count := 0
 	for i, value := range values {

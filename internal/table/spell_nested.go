@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"strata/decoders/encodings"
+	"strata/internal/memory"
 )
 
 // slack is the spare room after any buffer of cells. It lets short texts be moved in fixed-size
@@ -36,7 +37,7 @@ func totalLength(refs []encodings.Ref) (total int) {
 
 // room returns data at its full capacity, after making sure of n more bytes and the slack.
 func room(data []byte, n int) []byte {
-	data = slices.Grow(data, n+slack)
+	data = memory.Grow(data, n+slack)
 	return data[:cap(data)]
 }
 

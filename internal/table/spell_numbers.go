@@ -46,14 +46,15 @@ func appendDecimal(out []byte, unscaled int64, scale int) []byte {
 		out, unscaled = append(out, '-'), -unscaled
 	}
 	if scale > 0 && scale <= 8 {
-		unit := uint64(powersOfTen[scale])
+		unit := uint64(PowersOfTen[scale])
 		return appendDigits(append(appendUint(out, uint64(unscaled)/unit), '.'), uint64(unscaled)%unit, scale)
 	}
 	var digits [24]byte
 	return appendScaled(out, appendUint(digits[:0], uint64(unscaled)), scale)
 }
 
-var powersOfTen = [...]int64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8}
+// PowersOfTen has those that fit 64 bits.
+var PowersOfTen = [...]int64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18}
 
 // appendWideDecimal takes a big-endian two's complement number of any length.
 func appendWideDecimal(out, unscaled []byte, scale int) []byte {

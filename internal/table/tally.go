@@ -3,7 +3,6 @@ package table
 import (
 	"bytes"
 	"encoding/binary"
-	"math"
 	"slices"
 	"unicode/utf8"
 
@@ -69,10 +68,14 @@ func FirstBadText(v *Vector) []byte {
 
 func isASCII(data []byte) bool {
 	var all uint64
-	for ; len(data) >= 8; data = data[8:] {
-		all |= binary.LittleEndian.Uint64(data)
+	word := func(at int) uint64 { return binary.LittleEndian.Uint64(data[at:]) }
+	for ; len(data) >= 64; data = data[64:] {
+		all |= word(0) | word(8) | word(16) | word(24) | word(32) | word(40) | word(48) | word(56)
 	}
-	return all&0x8080808080808080 == 0 && !slices.ContainsFunc(data, func(b byte) bool { return b >= utf8.RuneSelf })
+	for _, b := range data {
+		all |= uint64(b)
+	}
+	return all&0x8080808080808080 == 0
 }
 
 func (t *Tally) unseen(v *Vector) *Vector {
@@ -82,75 +85,15 @@ func (t *Tally) unseen(v *Vector) *Vector {
 	}
 	t.fresh.Bytes.Data = nil // it was the dictionary's
 	t.fresh.Reset()
-	indices, round := t.fresh.Indices, t.round
-	for _, index := range v.Indices {
-		if t.seen[index] != round {
-			t.seen[index], indices = round, append(indices, index)
+	indices, round, seen := t.fresh.Indices, t.round, t.seen
+	for i := 0; i < len(v.Indices) && len(indices) < len(seen); i++ {
+		if index := v.Indices[i]; seen[index] != round {
+			seen[index], indices = round, append(indices, index)
 		}
 	}
 	t.fresh.Gather(&v.Dictionary.Values, indices, 0)
 	t.fresh.Indices, t.fresh.Len, t.fresh.Bytes.Data = indices[:0], len(indices), v.Dictionary.Values.Bytes.Data
 	return &t.fresh
-}
-
-// extremes finds where the least and the greatest value are; -1 if all are NaN.
-func (t *Tally) extremes(v *Vector, count int) (least, greatest int) {
-	switch f := t.Field; {
-	case f.Kind == Float:
-		low, high, first := math.Inf(1), math.Inf(-1), -1
-		for i, x := range v.Floats[:count] {
-			if x < low || x > high || first < 0 || math.IsNaN(x) {
-				if math.IsNaN(x) {
-					t.NaNs++
-					continue
-				}
-				if first < 0 {
-					first, least, greatest = i, i, i
-				}
-				if x < low {
-					low, least = x, i
-				}
-				if x > high {
-					high, greatest = x, i
-				}
-			}
-		}
-		if first < 0 {
-			return -1, -1
-		}
-	case len(v.Ints) > 0 && f.Kind != Uint && !f.OwnScale:
-		low, high := v.Ints[0], v.Ints[0]
-		for _, n := range v.Ints[:count] {
-			low, high = min(low, n), max(high, n)
-		}
-		least, greatest = slices.Index(v.Ints, low), slices.Index(v.Ints, high)
-		for i, nanos := range v.Nanos {
-			if v.Ints[i] == low && nanos < v.Nanos[least] {
-				least = i
-			}
-			if v.Ints[i] == high && nanos > v.Nanos[greatest] {
-				greatest = i
-			}
-		}
-	case f.Kind == String || f.Kind == Binary:
-		low, high := v.Bytes.At(0), v.Bytes.At(0)
-		for i := 1; i < count; i++ {
-			if value := v.Bytes.At(i); bytes.Compare(value, high) > 0 {
-				high, greatest = value, i
-			} else if bytes.Compare(value, low) < 0 {
-				low, least = value, i
-			}
-		}
-	default:
-		for i := 1; i < count; i++ {
-			if f.Compare(Value{v, i}, Value{v, greatest}) > 0 {
-				greatest = i
-			} else if f.Compare(Value{v, i}, Value{v, least}) < 0 {
-				least = i
-			}
-		}
-	}
-	return least, greatest
 }
 
 func (t *Tally) widen(least, greatest Value) {

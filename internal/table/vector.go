@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 
 	"strata/decoders/encodings"
+	"strata/internal/memory"
 )
 
 // Vector is consecutive values of one field. It is dense, as columnar files are: a null takes a
@@ -149,7 +150,7 @@ func (v *Vector) Flatten() error {
 	return v.Bytes.Store(entries.Bytes.Data)
 }
 
-func gather[T any](dst, values []T, indices []uint32) []T {
+func gather[T memory.Plain](dst, values []T, indices []uint32) []T {
 	if len(values) == 0 {
 		return dst
 	}

@@ -1,0 +1,85 @@
+package parquet
+
+import (
+	"errors"
+	"fmt"
+	"sync"
+
+	"strata/internal/source"
+	"strata/internal/table"
+	"strata/layout"
+)
+
+// readDictionary decodes the dictionary page at an offset.
+func (c *chunk) readDictionary(fetch fetcher, offset int64, scratch *[]byte) (*table.Dictionary, error) {
+	h, err := c.pageHeader(fetch, offset)
+	if err != nil {
+		return nil, err
+	}
+	if h.kind != pageDictionary {
+		return nil, errors.New("a page refers to a dictionary, but its chunk starts without one")
+	}
+	stored, err := storedBody(fetch, &h)
+	if err != nil {
+		return nil, err
+	}
+	data, err := c.payload(&h, stored, scratch)
+	if err != nil {
+		return nil, err
+	}
+	if h.encoding != encPlain && !h.encoding.usesDictionary() {
+		return nil, layout.Unsupported("a dictionary in encoding %s is not supported", h.encoding)
+	}
+	if h.values > 8*len(data)+1 {
+		return nil, fmt.Errorf("the dictionary claims %d entries in %d bytes", h.values, len(data))
+	}
+	dictionary := &table.Dictionary{Values: table.Vector{Len: h.values}}
+	if err := c.leaf.plainDecoder(data)(&dictionary.Values, h.values); err != nil {
+		return nil, err
+	}
+	c.leaf.convert(&dictionary.Values, 0)
+	return dictionary, nil
+}
+
+type pageBuffers struct {
+	window  source.Window
+	scratch []byte
+}
+
+// A dictionary page is often far larger than the data pages, and is needed only for a moment.
+var dictionaryBuffers = sync.Pool{New: func() any { return new(pageBuffers) }}
+
+func (c *chunk) readLargeDictionary(offset int64) (*table.Dictionary, error) {
+	buffers := dictionaryBuffers.Get().(*pageBuffers)
+	defer dictionaryBuffers.Put(buffers)
+	buffers.window.Reset(c.file.source)
+	fetch := func(offset, length int64) ([]byte, error) { return buffers.window.Bytes(offset, length, 0) }
+	return c.readDictionary(fetch, offset, &buffers.scratch)
+}
+
+type dictionaryKey struct {
+	offset int64
+	leaf   *leaf
+}
+
+// loadDictionary takes a large dictionary from the cache if a plan has left it there, but adds none.
+func (r *leafReader) loadDictionary() (*table.Dictionary, error) {
+	if r.stored <= 4*readAhead {
+		return r.readDictionary(r.fetch, r.dictionaryOffset, &r.scratch)
+	}
+	if dictionary, cached := r.file.source.Cache.Peek(dictionaryKey{r.dictionaryOffset, r.leaf}).(*table.Dictionary); cached {
+		return dictionary, nil
+	}
+	return r.readLargeDictionary(r.dictionaryOffset)
+}
+
+// dictionary returns the chunk's decoded dictionary, through the cache.
+func (c *chunkView) dictionary() (*table.Dictionary, error) {
+	return source.Load(c.file.source.Cache, dictionaryKey{c.start(), c.leaf}, func() (*table.Dictionary, int64, error) {
+		dictionary, err := c.readLargeDictionary(c.start())
+		if err != nil {
+			return nil, 0, fmt.Errorf("in the dictionary, %w", err)
+		}
+		return dictionary, dictionary.Values.Size(), nil
+	})
+}

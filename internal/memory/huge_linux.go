@@ -1,0 +1,19 @@
+package memory
+
+import (
+	"os"
+	"syscall"
+	"unsafe"
+)
+
+// mapHuge returns nothing if it fails.
+func mapHuge(size int) []byte {
+	data, _ := syscall.Mmap(-1, 0, size, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_PRIVATE|syscall.MAP_ANON)
+	adviseHuge(data)
+	return data
+}
+
+func adviseHuge(data []byte) {
+	toPage := int(-uintptr(unsafe.Pointer(unsafe.SliceData(data)))) & (os.Getpagesize() - 1)
+	_ = syscall.Madvise(data[toPage:], syscall.MADV_HUGEPAGE) // it is only advice
+}
