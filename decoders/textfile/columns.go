@@ -67,6 +67,22 @@ func (c *columnSet) widen(count int) {
 	}
 }
 
+// join adds the columns that a survey of later rows found: by name, or if they are delimited by number.
+func (c *columnSet) join(later *columnSet) {
+	for i, field := range later.fields {
+		if field.Keyed {
+			c.add([]byte(field.Name), field.Kind)
+		} else {
+			c.widen(i + 1)
+		}
+	}
+	if later.overflow {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.overflow = true
+	}
+}
+
 func (c *columnSet) find(name []byte) *table.Field {
 	c.mu.RLock()
 	defer c.mu.RUnlock()

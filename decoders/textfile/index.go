@@ -2,12 +2,15 @@ package textfile
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"sort"
 	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"strata/decoders/stream"
 	"strata/internal/source"
@@ -139,7 +142,6 @@ func (f *file) fault(m mark, data []byte, at int, err error, node string) *layou
 type index struct {
 	scanning sync.Mutex
 	scanner  *scanner
-	scratch  chunk
 
 	mu    sync.Mutex
 	marks []mark
@@ -171,8 +173,10 @@ func (f *file) reach(ctx context.Context, beyond func(m mark, number int) bool) 
 	}
 }
 
-// extend scans one more chunk, unless another goroutine has got past a number of marks meanwhile.
+// extend scans some more chunks, unless another goroutine has got past a number of marks meanwhile.
+// The further it has come the more it takes at once, and other cores survey them as it goes.
 func (f *file) extend(known int) error {
+	const mostAtOnce = 16
 	x := &f.index
 	x.scanning.Lock()
 	defer x.scanning.Unlock()
@@ -183,22 +187,38 @@ func (f *file) extend(known int) error {
 	if x.scanner == nil {
 		x.scanner = f.scanFrom(marks[known-1], false)
 	}
-	if end = x.scanner.next(&x.scratch); source.Transient(end) {
-		x.scanner = nil
-		return end
+	var surveys errgroup.Group
+	var found []mark
+	seen := make([]columnSet, min(known/(sampleChunks+1)+1, mostAtOnce))
+	for i := 0; i < len(seen) && end == nil; i++ {
+		c := chunks.Get().(*chunk)
+		if end = x.scanner.next(c); len(c.ends) > 0 {
+			found = append(found, x.scanner.at)
+		}
+		surveys.Go(func() error {
+			defer chunks.Put(c)
+			return table.Guard(func() error { f.survey(c, &seen[i]); return nil })
+		})
 	}
-	for row := 0; row < len(x.scratch.ends) && !f.columns.fixed; row++ {
-		f.syntax.survey(x.scratch.data[x.scratch.start(row):x.scratch.ends[row]], &f.columns)
+	if err := surveys.Wait(); err != nil || source.Transient(end) {
+		x.scanner = nil
+		return cmp.Or(err, end)
+	}
+	for i := range seen {
+		f.columns.join(&seen[i])
 	}
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	if x.end = end; len(x.scratch.ends) > 0 {
-		x.marks = append(x.marks, x.scanner.at)
-	}
-	if end != nil {
-		x.scanner, x.scratch = nil, chunk{}
+	if x.end, x.marks = end, append(x.marks, found...); end != nil {
+		x.scanner = nil
 	}
 	return nil
+}
+
+func (f *file) survey(c *chunk, seen *columnSet) {
+	for row := 0; row < len(c.ends) && !f.columns.fixed; row++ {
+		f.syntax.survey(c.data[c.start(row):c.ends[row]], seen)
+	}
 }
 
 // chunkWith returns the marks around the first chunk whose end is beyond. They are equal if there is none.

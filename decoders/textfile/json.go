@@ -219,14 +219,22 @@ func (j jsonRows) newDecoder(fields []*table.Field, columns *columnSet) func([]b
 	}
 	var value []byte
 	return keyedDecoder(fields, columns, func(row []byte, yield func(key, value []byte)) (err error) {
-		if value, err = j.appendValue(value[:0], row); err != nil {
-			return err
-		} else if value[0] != '{' {
-			yield([]byte(bareKey), value)
-		} else {
-			eachMember(value, func(m member) { yield(m.key, value[m.value:m.to]) })
+		object := row[j.valueStart(row):]
+		if object[0] == '{' {
+			end := eachMember(object, func(m member) {
+				if value = append(value[:0], object[m.value:m.to]...); value[0] == '{' || value[0] == '[' {
+					value, _ = j.appendValue(value[:0], object[m.value:m.to]) // it has just been read
+				}
+				yield(m.key, table.DefuseJSON(value, 0))
+			})
+			if string(bytes.Trim(object[end:], whiteSpace)) == "}" {
+				return nil
+			}
 		}
-		return nil
+		if value, err = j.appendValue(value[:0], row); err == nil {
+			yield([]byte(bareKey), value)
+		}
+		return err
 	})
 }
 

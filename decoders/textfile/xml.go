@@ -5,9 +5,9 @@ import (
 	"encoding/xml"
 	"errors"
 	"io"
-	"regexp"
 	"strings"
 
+	"strata/decoders/hive"
 	"strata/internal/table"
 )
 
@@ -74,7 +74,7 @@ func written(name xml.Name) string {
 
 var (
 	// Only entities of plain text are taken, so none can expand without bound.
-	plainEntity = regexp.MustCompile(`<!ENTITY\s+([\w.:-]+)\s+(?:"([^"&<%]*)"|'([^'&<%]*)')\s*>`)
+	plainEntity = lazyPattern(`<!ENTITY\s+([\w.:-]+)\s+(?:"([^"&<%]*)"|'([^'&<%]*)')\s*>`)
 	tagSpaces   = strings.NewReplacer("\r\n", " ", "\r", " ", "\n", " ", "\t", " ")
 )
 
@@ -84,7 +84,7 @@ func (f *file) openXML(sample []byte, start int) {
 		token, err := t.next()
 		switch token := token.(type) {
 		case xml.Directive:
-			for _, match := range plainEntity.FindAllSubmatch(token, -1) {
+			for _, match := range plainEntity().FindAllSubmatch(token, -1) {
 				if value := string(match[2]) + string(match[3]); len(value) <= longestEntity {
 					x.entities[string(match[1])] = value
 				}
@@ -168,7 +168,41 @@ func (x xmlRows) element(t *xmlTokens, start xml.StartElement, depth int) (*elem
 	}
 }
 
+// balancedEnd finds the end of the first element by counting tags, which lets all cores share the parsing.
+// It returns 0 where that is not enough, as with comments and CDATA.
+func balancedEnd(data []byte) int {
+	start := skipSpace(data, 0)
+	for at, depth := start, 0; at+1 < len(data) && data[at] == '<' && data[at+1] != '!' && data[at+1] != '?'; {
+		end := tagEnd(data, at)
+		if data[at+1] == '/' {
+			depth--
+		} else if data[end-2] != '/' {
+			depth++
+		}
+		if depth <= 0 && end < len(data) && (at == start && depth == 0 || at > start && bytes.HasPrefix(data[start+1:], data[at+2:end-1])) {
+			return end
+		} else if depth <= 0 {
+			break
+		}
+		at = hive.FindSeparator(data, end, '<', -1)
+	}
+	return 0
+}
+
+// tagEnd returns the position after a tag, or len(data).
+func tagEnd(data []byte, at int) int {
+	for ; at < len(data) && data[at] != '>'; at++ {
+		if data[at] == '"' || data[at] == '\'' {
+			at = hive.FindSeparator(data, at+1, data[at], -1)
+		}
+	}
+	return min(at+1, len(data))
+}
+
 func (x xmlRows) cut(data []byte, _, atEnd bool) (int, error) {
+	if end := balancedEnd(data); end > 0 && x.root != "" {
+		return end, nil
+	}
 	e, err := x.row(data, atEnd)
 	if err != nil {
 		return 0, err

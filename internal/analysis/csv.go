@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 
 	"strata/decoders/encodings"
@@ -75,6 +76,10 @@ func plain(value []byte) bool {
 }
 
 func allPlain(cells *encodings.Strings) bool {
+	// Unless they are a few entries of a large dictionary, it is faster to search all the cells at once.
+	if has := func(b byte) bool { return bytes.IndexByte(cells.Data, b) >= 0 }; len(cells.Data) < 256*len(cells.Refs) && !has(',') && !has('"') && !has('\n') && !has('\r') {
+		return !slices.ContainsFunc(cells.Refs, func(ref encodings.Ref) bool { return ref.Length == 0 && !table.IsNull(ref) })
+	}
 	for row, ref := range cells.Refs {
 		if !table.IsNull(ref) && !plain(cells.At(row)) {
 			return false

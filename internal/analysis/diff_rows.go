@@ -11,6 +11,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"strata/decoders/encodings"
 	"strata/internal/predicate"
@@ -34,32 +35,39 @@ type CellDifference struct {
 	Values [2]Cell
 }
 
-// spelledRows is some rows' cells, row after row.
+// spelledRows is some rows, each as its cells end to end. Most rows are equal, and are compared whole.
 type spelledRows struct {
 	encodings.Strings
-	nulls []bool
-	rows  int
+	// sizes has the length of each cell, row after row: doubled, and odd for null.
+	sizes []uint32
 }
 
-func (r *spelledRows) cell(at int) Cell { return Cell{string(r.At(at)), r.nulls[at]} }
+var spareRows = sync.Pool{New: func() any { return new(spelledRows) }}
+
+func (r *spelledRows) fill(joiner *table.Joiner, cells []encodings.Strings, rows int) {
+	r.Reset()
+	joiner.Join(&r.Strings, cells, rows)
+	r.sizes, _ = encodings.Extend(r.sizes[:0], rows*len(cells))
+	for i := range cells {
+		for row, ref := range cells[i].Refs {
+			if r.sizes[row*len(cells)+i] = 2 * ref.Length; table.IsNull(ref) {
+				r.sizes[row*len(cells)+i]++
+			}
+		}
+	}
+}
 
 func spellRows(ctx context.Context, file table.File, fields []*table.Field) iter.Seq2[*spelledRows, error] {
-	const step = 1024
+	joiner := table.NewJoiner(make([]string, len(fields)+1))
 	newWorker := func() Worker[*spelledRows] {
-		c, size := newColumns(fields, table.Style{Bare: true}), 0
+		c := newColumns(fields, table.Style{Bare: true})
 		return func(batch *table.Batch, send func(*spelledRows) bool) {
 			c.start(batch)
-			for done := 0; done < batch.Len; done += step {
-				r := &spelledRows{rows: min(step, batch.Len-done), nulls: make([]bool, 0, step*len(fields))}
-				r.Data, r.Refs = make([]byte, 0, size+size/8), make([]encodings.Ref, 0, step*len(fields))
-				cells := c.next(r.rows)
-				for row := range r.rows {
-					for i := range cells {
-						r.Add(cells[i].At(row))
-						r.nulls = append(r.nulls, table.IsNull(cells[i].Refs[row]))
-					}
-				}
-				if size = len(r.Data); !send(r) {
+			for left := batch.Len; left > 0; {
+				r, rows := spareRows.Get().(*spelledRows), min(left, c.step)
+				r.fill(joiner, c.next(rows), rows)
+				c.pace(rows, len(r.Data)/4+len(r.sizes)) // each step is sent, so it is four times as long
+				if left -= rows; !send(r) {
 					return
 				}
 			}
@@ -83,7 +91,10 @@ type rowCursor struct {
 }
 
 func (c *rowCursor) advance() (err error) {
-	if c.row++; c.spelledRows == nil || c.row == c.rows {
+	if c.row++; c.spelledRows == nil || c.row == len(c.Refs) {
+		if c.spelledRows != nil {
+			spareRows.Put(c.spelledRows)
+		}
 		c.spelledRows, err, _ = c.next()
 		c.row = 0
 	}
@@ -136,14 +147,20 @@ func compareRows(ctx context.Context, files [2]table.File, schemas [2]*table.Fie
 
 func (d *RowDifference) compareRow(a, b *rowCursor, fields []*table.Field, converted []bool, nullIsEmpty bool) {
 	const mostRows, mostCells = 10, 100
+	restA, sizesA := a.At(a.row), a.sizes[a.row*len(fields):][:len(fields)]
+	restB, sizesB := b.At(b.row), b.sizes[b.row*len(fields):][:len(fields)]
+	if bytes.Equal(restA, restB) && slices.Equal(sizesA, sizesB) {
+		return
+	}
 	differs := false
 	for i, field := range fields {
-		x, y := a.row*len(fields)+i, b.row*len(fields)+i
-		if bytes.Equal(a.At(x), b.At(y)) && (a.nulls[x] == b.nulls[y] || nullIsEmpty) || converted[i] && alike(string(a.At(x)), string(b.At(y))) {
+		x, y, nullA, nullB := restA[:sizesA[i]/2], restB[:sizesB[i]/2], sizesA[i]%2 == 1, sizesB[i]%2 == 1
+		restA, restB = restA[len(x):], restB[len(y):]
+		if bytes.Equal(x, y) && (nullA == nullB || nullIsEmpty) || converted[i] && alike(string(x), string(y)) {
 			continue
 		}
 		if differs = true; d.Differing < mostRows && len(d.First) < mostCells {
-			d.First = append(d.First, CellDifference{d.Rows[0] - 1, field.Name, [2]Cell{a.cell(x), b.cell(y)}})
+			d.First = append(d.First, CellDifference{d.Rows[0] - 1, field.Name, [2]Cell{{string(x), nullA}, {string(y), nullB}}})
 		}
 	}
 	if differs {

@@ -63,7 +63,7 @@ func (e Export) WriteRows(ctx context.Context, w io.Writer, file table.File, req
 	spare := make(chan []byte, (e.Workers+2)*piecesAhead)
 	newWorker := func() Worker[[]byte] {
 		return (&exporter{Export: e, columns: newColumns(request.Fields, table.Style{Bare: e.Format != JSONLines, Binary: e.Binary}),
-			joiner: joiner, spare: spare, step: 1}).work
+			joiner: joiner, spare: spare}).work
 	}
 	return Scan(ctx, file, request, e.Workers, newWorker, func(piece []byte) error {
 		_, err := w.Write(piece)
@@ -89,10 +89,12 @@ type columns struct {
 	fields   []*table.Field
 	spellers []*table.Speller
 	cells    []encodings.Strings
+	// step is how many rows to spell at once; it follows their size.
+	step int
 }
 
 func newColumns(fields []*table.Field, style table.Style) *columns {
-	c := &columns{fields: fields, cells: make([]encodings.Strings, len(fields))}
+	c := &columns{fields: fields, step: 1, cells: make([]encodings.Strings, len(fields))}
 	for _, field := range fields {
 		c.spellers = append(c.spellers, table.NewSpeller(field, style))
 	}
@@ -112,13 +114,16 @@ func (c *columns) next(rows int) []encodings.Strings {
 	return c.cells
 }
 
+// pace sets the step from the size that some rows came to.
+func (c *columns) pace(rows, size int) {
+	c.step = min(max(max(stepBytes, leastColumnStep*len(c.cells))*rows/max(size, 1), 1), 8*c.step, mostStepRows)
+}
+
 type exporter struct {
 	Export
 	*columns
 	joiner *table.Joiner
 	spare  chan []byte
-	// step is how many rows are spelled at once; it follows their size.
-	step   int
 	out    encodings.Strings
 	quoted []encodings.Strings
 }
@@ -139,7 +144,7 @@ func (e *exporter) work(batch *table.Batch, send func([]byte) bool) {
 		}
 		e.out.Refs = e.out.Refs[:0]
 		e.joiner.Join(&e.out, cells, rows)
-		e.step = min(max(max(stepBytes, leastColumnStep*len(cells))*rows/(len(e.out.Data)-before), 1), 8*e.step, mostStepRows)
+		e.pace(rows, len(e.out.Data)-before)
 		if left -= rows; left == 0 || len(e.out.Data) >= pieceBytes {
 			if !send(e.out.Data) {
 				return

@@ -1,7 +1,6 @@
 package memory
 
 import (
-	"os"
 	"syscall"
 	"unsafe"
 )
@@ -14,6 +13,6 @@ func mapHuge(size int) []byte {
 }
 
 func adviseHuge(data []byte) {
-	toPage := int(-uintptr(unsafe.Pointer(unsafe.SliceData(data)))) & (os.Getpagesize() - 1)
+	toPage := int(-uintptr(unsafe.Pointer(unsafe.SliceData(data)))) & (syscall.Getpagesize() - 1)
 	_ = syscall.Madvise(data[toPage:], syscall.MADV_HUGEPAGE) // it is only advice
 }

@@ -56,32 +56,36 @@ func (t *Tally) floatExtremes(values []float64) (least, greatest int) {
 	return least, greatest
 }
 
-func intExtremes(values []int64, nanos []int32, least, greatest int) (int, int) {
-	low, span := values[least], uint64(values[greatest]-values[least])
-	if len(nanos) > 0 {
-		for i, n := range values {
-			if above := uint64(n - low); above > 0 && above < span {
-				continue
-			} else if n < low || n == low && nanos[i] < nanos[least] {
-				least = i
-			} else if n > values[greatest] || n == values[greatest] && nanos[i] > nanos[greatest] {
-				greatest = i
-			}
-			low, span = values[least], uint64(values[greatest]-values[least])
+// firstBeyond returns the place of the first value that is not among so many numbers from low up.
+func firstBeyond(values []int64, low int64, count uint64) (at int) {
+	for rest := values; len(rest) >= 8; rest, at = rest[8:], at+8 {
+		if uint64(rest[0]-low) >= count || uint64(rest[1]-low) >= count || uint64(rest[2]-low) >= count || uint64(rest[3]-low) >= count ||
+			uint64(rest[4]-low) >= count || uint64(rest[5]-low) >= count || uint64(rest[6]-low) >= count || uint64(rest[7]-low) >= count {
+			break
 		}
-		return least, greatest
 	}
-	for i, n := range values {
-		if uint64(n-low) <= span {
-			continue
-		} else if n < low {
+	for at < len(values) && uint64(values[at]-low) < count {
+		at++
+	}
+	return at
+}
+
+func intExtremes(values []int64, nanos []int32, least, greatest int) (int, int) {
+	for i := 0; ; i++ {
+		low, high := values[least], values[greatest]
+		from, count := low, uint64(high-low)+1
+		if len(nanos) > 0 {
+			from, count = low+1, max(count, 2)-2 // they decide a tie
+		}
+		if i += firstBeyond(values[i:], from, count); i == len(values) {
+			return least, greatest
+		}
+		if n := values[i]; n < low || n == low && len(nanos) > 0 && nanos[i] < nanos[least] {
 			least = i
-		} else {
+		} else if n > high || n == high && len(nanos) > 0 && nanos[i] > nanos[greatest] {
 			greatest = i
 		}
-		low, span = values[least], uint64(values[greatest]-values[least])
 	}
-	return least, greatest
 }
 
 // stringHead is the start of a string, completed with zeros. Heads that differ are in the order of their strings.

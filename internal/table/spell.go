@@ -41,6 +41,9 @@ type Speller struct {
 	spread   []encodings.Ref
 	pieces   []encodings.Strings
 	gathered Vector
+	// spelled is the entries of dictionary, kept to spare its lock.
+	dictionary *Dictionary
+	spelled    encodings.Strings
 	// touched only keeps the compiler from dropping the loads of touch.
 	touched byte
 }
@@ -118,8 +121,11 @@ func (s *Speller) values(from, to int) encodings.Strings {
 		s.collections(v.Ints[from:to])
 	case v.Dictionary == nil:
 		spellLeaves(&s.cells, s.field, s.style, v, from, to)
-	case worthSpelling(v.Dictionary, to-from):
-		entries := s.entries(v.Dictionary)
+	case v.Dictionary == s.dictionary || worthSpelling(v.Dictionary, to-from):
+		if v.Dictionary != s.dictionary {
+			s.dictionary, s.spelled = v.Dictionary, s.entries(v.Dictionary)
+		}
+		entries := s.spelled
 		s.cells.Refs = gather(s.cells.Refs, entries.Refs, v.Indices[from:to])
 		s.touch(entries.Data[:len(entries.Data)+slack])
 		return encodings.Strings{Data: entries.Data, Refs: s.cells.Refs}

@@ -43,7 +43,10 @@ func DefuseJSON(out []byte, start int) []byte {
 			break // one of these bytes is 7f or more
 		}
 	}
-	if rest := out[at:]; utf8.Valid(rest) && !bytes.ContainsFunc(rest, text.Unsafe) {
+	for at < len(out) && out[at] < 0x7f {
+		at++
+	}
+	if rest := out[at:]; len(rest) == 0 || utf8.Valid(rest) && !bytes.ContainsFunc(rest, text.Unsafe) {
 		return out
 	}
 	rest := bytes.Clone(out[at:])
