@@ -1,6 +1,6 @@
 module strata
 
-go 1.26.0
+go 1.26.3
 
 require (
 	charm.land/bubbles/v2 v2.2.2
@@ -37,6 +37,7 @@ require (
 	github.com/spf13/cobra v1.10.2
 	github.com/spf13/pflag v1.0.9
 	github.com/tidwall/jsonc v0.3.3
+	github.com/twpayne/go-geom v1.7.0
 	github.com/ulikunitz/xz v0.5.18
 	golang.org/x/image v0.49.0
 	golang.org/x/oauth2 v0.38.0

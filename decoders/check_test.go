@@ -24,12 +24,13 @@ type patient struct {
 	data         []byte
 	sibling      *source.Source
 	blockSize    int64
+	keys         table.Keys
 	// sound is the sample as it was.
 	sound table.File
 }
 
 func newPatient(name string) *patient {
-	p := &patient{name: name}
+	p := &patient{name: name, keys: must(table.Keys{}.With(footerKey + "\n" + pinKey))}
 	if src, schema := learn.OpenSample(learn.SamplePrefix + name); src != nil {
 		p.data, p.schema = slices.Clone(must(src.Bytes(0, src.Size()))), schema
 	} else {
@@ -42,7 +43,7 @@ func newPatient(name string) *patient {
 func (p *patient) open() (*source.Source, table.File, error) {
 	src := source.FromBytes(p.name, slices.Clone(p.data))
 	src.BlockSize = p.blockSize
-	file, err := decoders.Open(src, decoders.Options{Hive: hive.Options{Schema: p.schema}, Sibling: p.sibling})
+	file, err := decoders.Open(src, decoders.Options{Hive: hive.Options{Schema: p.schema}, Sibling: p.sibling, Keys: p.keys})
 	return src, file, err
 }
 
@@ -93,6 +94,15 @@ func become(content string) harm {
 func twice(p *patient) int64 {
 	p.data = slices.Concat(p.data, p.data)
 	return int64(len(p.data) / 2)
+}
+
+const footerKey, pinKey = "footer=Zm9vdGVyIGtleSAwMTIzNA==", "pin=cGluIGtleSAwMTIzNDU2Nzg5YWJjZGVm"
+
+func giveKeys(lines, foundAt string) harm {
+	return func(p *patient) int64 {
+		p.keys = must(table.Keys{}.With(lines))
+		return p.start(foundAt)
+	}
 }
 
 const chunk0, chunk4 = "/footer/row_groups/0/columns/0", "/footer/row_groups/0/columns/4"
@@ -179,6 +189,14 @@ var harms = []struct {
 		p.blockSize = 8192
 		return 8192
 	}},
+	{table.BadTag, "parquet/encrypted-footer.parquet", set("/row_group_1/pin/page_1/encrypted_body/ciphertext", 9, 0, "/row_group_1/pin/page_1")},
+	{table.BadTag, "parquet/encrypted-footer.parquet", set("/footer/metadata/ciphertext", 99, 0, "/footer/metadata")},
+	{table.MissingKey, "parquet/encrypted-footer.parquet", giveKeys(pinKey, "/footer/metadata")},
+	{table.MissingKey, "parquet/encrypted-signed-ctr-v2.parquet", giveKeys(footerKey, "/row_group_0/pin")},
+	{table.WrongKey, "parquet/encrypted-footer.parquet", giveKeys("footer"+pinKey[3:], "/footer/metadata")},
+	{table.WrongKey, "parquet/encrypted-signed-ctr-v2.parquet", giveKeys(footerKey+"\npin"+footerKey[6:], "/row_group_0/pin")},
+	{table.FalseBounds, "parquet/geometry.parquet", set(chunk0+"/meta_data/geospatial_statistics/bbox/xmax", -1, 0x3f, chunk0)},
+	{table.FalseBounds, "parquet/geometry.parquet", set(chunk0+"/meta_data/geospatial_statistics/geospatial_types/0", 0, 12, chunk0)},
 	{table.NotSupported, "orders.zstd.parquet", set(chunk0+"/meta_data/codec", -1, 0x50, "/row_group_0/order_id/page_0")},
 }
 

@@ -64,6 +64,10 @@ func (s sample) open(data []byte) (table.File, error) {
 	for pair := range slices.Chunk(s.Args, 2) {
 		if h := &options.Hive; pair[0] == "--null" {
 			h.Null = &pair[1]
+		} else if pair[0] == "--key" {
+			options.Keys = must(options.Keys.With(pair[1]))
+		} else if pair[0] == "--aad-prefix" {
+			options.Keys.AADPrefix = &pair[1]
 		} else {
 			*map[string]*string{"--schema": &h.Schema, "--serde": &h.SerDe, "--delimiter": &h.Delimiter, "--escape": &h.Escape, "--header": &options.Text.Header}[pair[0]] = pair[1]
 		}

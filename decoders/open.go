@@ -28,7 +28,10 @@ type reader struct {
 }
 
 var readers = []reader{
-	{&parquet.Format, parquet.HasMagic, readFromTheEnd(parquet.Open, parquet.Borrow)},
+	{&parquet.Format, parquet.HasMagic, func(src, sibling *source.Source, o Options) (table.File, error) {
+		open := func(src *source.Source) (table.File, error) { return parquet.Open(src, o.Keys) }
+		return readFromTheEnd(open, parquet.Borrow)(src, sibling, o)
+	}},
 	{&orc.Format, orc.HasMagic, readFromTheEnd(orc.Open, orc.Borrow)},
 	{&avro.Format, avro.HasMagic, func(src, sibling *source.Source, o Options) (table.File, error) {
 		return avro.Open(src, sibling, o.ReaderSchema)
@@ -82,6 +85,7 @@ type Options struct {
 	Text textfile.Options
 	// ReaderSchema is an Avro schema to resolve an Avro file's rows against.
 	ReaderSchema []byte
+	Keys         table.Keys
 	// Sibling is a sound file, whose schema stands in for one that is lost.
 	Sibling *source.Source
 }

@@ -148,7 +148,7 @@ func TestARemoteFolderIsBrowsedAndAFailureCanBeRetried(t *testing.T) {
 	d.options.List = func(context.Context, string, bool) ([]store.Entry, error) {
 		return []store.Entry{{Name: "orders"}}, nil
 	}
-	d.options.Open = func(_ context.Context, location string, _ GivenSchema) (document Document, err error) {
+	d.options.Open = func(_ context.Context, location string, _ Given) (document Document, err error) {
 		document.Source = source.NewRemote(source.Shown(location), int64(len(data)), data[len(data)-source.RemoteBlock:], 1, func(_ context.Context, dst []byte, at int64) error {
 			if copy(dst, data[at:]); down.Load() {
 				return errors.New("no route")
@@ -167,4 +167,23 @@ func TestARemoteFolderIsBrowsedAndAFailureCanBeRetried(t *testing.T) {
 	d.press("R 3").want("R tries again", "no route")
 	down.Store(false)
 	d.press("R").want("100000")
+}
+
+func TestKeysAreAskedForAndNeverShown(t *testing.T) {
+	const footerKey, pinKey = "Zm9vdGVyIGtleSAwMTIzNA==", "cGluIGtleSAwMTIzNDU2Nzg5YWJjZGVm"
+	d := drive(t, "../testdata/parquet/encrypted-footer.parquet", 160, 30).want("the footer is encrypted", "K key")
+	d.press("K short enter").want("not 16, 24 or 32 bytes")
+	d.press("K " + pinKey + " enter").want("the wrong one")
+	d.press("K " + footerKey).want("key for footer ************************")
+	d.press("enter").want("600 rows", `column "pin" is encrypted`)
+	d.press("K " + pinKey + " enter 3").want("pin-1")
+	if screen := d.press("y c").want("copied strata locate").text(); strings.Contains(screen, "--key") || strings.Contains(screen, "K key") {
+		t.Errorf("a key is copied, or still asked for:\n%s", screen)
+	}
+}
+
+func TestShapesAndVariantsAreReadable(t *testing.T) {
+	d := drive(t, "../testdata/parquet/geometry.parquet", 140, 30).press("3").want("LINESTRING (30 10, 10 30, 40 40.5)", "POINT EMPTY")
+	d.press("4").want("x -4 y 0 z 3", "x 40 y 40.5 z 3")
+	drive(t, "../testdata/parquet/variant-shredded.parquet", 140, 30).press("3").want(`{"at":{"ok":false,"x":0.25},"kind":"buy","n":`, "[1,[2],{}]")
 }

@@ -160,10 +160,10 @@ func (b *browser) probe(e *entry, preview bool) tea.Cmd {
 	})
 }
 
-func probeFile(ctx context.Context, open func(context.Context, string, GivenSchema) (Document, error), path string, preview bool) *probe {
+func probeFile(ctx context.Context, open func(context.Context, string, Given) (Document, error), path string, preview bool) *probe {
 	const sampleRows, sampleColumns = 12, 12
 	p := &probe{rows: -1, previewed: preview}
-	document, err := open(ctx, path, GivenSchema{})
+	document, err := open(ctx, path, Given{})
 	if p.err = err; err != nil {
 		return p
 	}
@@ -182,7 +182,7 @@ func probeFile(ctx context.Context, open func(context.Context, string, GivenSche
 	schema, err := document.File.Schema()
 	if p.summary, p.err = summary, err; err == nil {
 		p.fields = schema.Children[:min(len(schema.Children), sampleColumns)]
-		p.err = analysis.Pages(ctx, document.File, table.Request{Fields: p.fields, Count: sampleRows}, table.Base64, func(page analysis.Page) error {
+		p.err = analysis.Pages(ctx, document.File, table.Request{Fields: p.fields, Count: sampleRows}, table.Readable, func(page analysis.Page) error {
 			p.sample = append(p.sample, page.Rows...)
 			return nil
 		})
@@ -202,7 +202,7 @@ func (b *browser) openSelected() tea.Cmd {
 		return b.enter(path, "")
 	}
 	b.probing.stop()
-	return b.openFile(path, GivenSchema{}, nil)
+	return b.openFile(path, Given{}, nil)
 }
 
 func (b *browser) selectedName() string {

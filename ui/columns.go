@@ -204,7 +204,7 @@ func (c *columnsTab) keys() []keyGroup {
 }
 
 func (c *columnsTab) entry(index int) analysis.Cell {
-	return analysis.Cell{Text: table.Spell(c.field(), &c.detail.dictionary.Values, index, table.Style{Bare: true})}
+	return analysis.Cell{Text: table.Spell(c.field(), &c.detail.dictionary.Values, index, table.ForPeople)}
 }
 
 func (c *columnsTab) search() search {
@@ -221,7 +221,7 @@ func (c *columnsTab) search() search {
 		from, count := view.list.cursor, view.Values.Len
 		return runJob(c.Model, "searching", func(ctx context.Context) (int, error) {
 			for distance := 1; distance <= count && ctx.Err() == nil; distance++ {
-				if at := (from + count + distance*cmp.Or(step, 1)) % count; matches([]byte(table.Spell(field, &view.Values, at, table.Style{Bare: true}))) {
+				if at := (from + count + distance*cmp.Or(step, 1)) % count; matches([]byte(table.Spell(field, &view.Values, at, table.ForPeople))) {
 					return at, nil
 				}
 			}

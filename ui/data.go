@@ -230,7 +230,7 @@ func (d *dataTab) copies() []copyable {
 		return strings.TrimSpace(out.String()), err
 	}}
 	name, value := field.Name, copyable{"v", "value", func(ctx context.Context) (value string, err error) {
-		err = analysis.Pages(ctx, file, table.Request{Fields: []*table.Field{field}, First: row, Count: 1}, table.Base64, func(page analysis.Page) error {
+		err = analysis.Pages(ctx, file, table.Request{Fields: []*table.Field{field}, First: row, Count: 1}, table.Readable, func(page analysis.Page) error {
 			value = asCell(page.Rows[0][0].Text)
 			return nil
 		})

@@ -29,14 +29,15 @@ type driver struct {
 
 var stores store.Stores
 
-func openDocument(ctx context.Context, path string, given GivenSchema) (document Document, err error) {
+func openDocument(ctx context.Context, path string, given Given) (document Document, err error) {
 	if src, schema := learn.OpenSample(path); src != nil {
 		document.Source, given.Schema = src, schema
 	} else {
 		document.Source, err = stores.Open(ctx, path, nil)
 	}
+	keys, _ := table.Keys{}.With(given.Keys)
 	if err == nil {
-		document.File, err = decoders.Open(document.Source, decoders.Options{Hive: hive.Options{Schema: given.Schema, SerDe: given.SerDe}})
+		document.File, err = decoders.Open(document.Source, decoders.Options{Hive: hive.Options{Schema: given.Schema, SerDe: given.SerDe}, Keys: keys})
 	}
 	return document, err
 }
@@ -51,7 +52,7 @@ func driveWith(t *testing.T, path string, width, height int, prepare func(*Docum
 	t.Helper()
 	options := Options{Folder: path}
 	if !strings.HasSuffix(path, "/") {
-		document, err := openDocument(t.Context(), path, GivenSchema{})
+		document, err := openDocument(t.Context(), path, Given{})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -3,6 +3,7 @@ package ui
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -42,7 +43,7 @@ type search struct {
 type fileScreen struct {
 	*Model
 	Document
-	given GivenSchema
+	given Given
 	// typedSchema is kept so that a slip can be corrected rather than typed again.
 	typedSchema string
 
@@ -151,7 +152,7 @@ func (s *fileScreen) watch() tea.Cmd {
 }
 
 // reopen opens the file again, and goes back to the same places in it.
-func (s *fileScreen) reopen(given GivenSchema) tea.Cmd {
+func (s *fileScreen) reopen(given Given) tea.Cmd {
 	if s.Source.Location == "" {
 		s.say("this was copied from a stream, and cannot be read again")
 		return nil
@@ -196,6 +197,7 @@ func (s *fileScreen) keys() []keyGroup {
 		on(":", "go to a path, byte, row or column", s.askPlace).alwaysHinted("go to"),
 		on("y", "copy something, or the command for it", do(s.offerCopies)).hinted("copy"),
 		on("R", "reload the file", func() tea.Cmd { return s.reopen(s.given) }),
+		on("K", "give a key for what is encrypted", s.askKey).alwaysHinted("key").when(s.missingKeys() != nil),
 		on("S", "give a schema to a file that has none", s.askSchema).hinted("schema").when(s.File.Format().TakesSchema),
 	)})
 }
@@ -331,6 +333,9 @@ func (s *fileScreen) waiting(width int) []views.Line {
 	switch {
 	case source.Transient(s.unreadable):
 		return views.Paragraphs(views.Ink(s.theme.Error, s.unreadable.Error()).Wrap(width), views.Ink(s.theme.Text, "That says nothing about the file itself. R tries again.").Wrap(width))
+	case errors.As(s.unreadable, new(*table.Locked)):
+		return views.Paragraphs(views.Ink(s.theme.Mark, table.BadMetadata.At(0, s.unreadable).Message).Wrap(width),
+			views.Ink(s.theme.Text, "K asks for it. Layout shows what lies in the clear.").Wrap(width))
 	case s.unreadable != nil:
 		return views.Paragraphs(views.Ink(s.theme.Error, theme.Broken+" "+s.unreadable.Error()).Wrap(width),
 			views.Ink(s.theme.Muted, "Layout still shows what is there, and Check what to do.").Wrap(width))

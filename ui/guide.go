@@ -31,7 +31,7 @@ type guide struct {
 func (m *Model) startTour(number int) tea.Cmd {
 	script, options := m.options.Scripts[number], m.options
 	tools := learn.Tools{Encode: options.Encode, Open: func(ctx context.Context, path string) (*source.Source, table.File, error) {
-		document, err := options.Open(ctx, path, GivenSchema{})
+		document, err := options.Open(ctx, path, Given{})
 		return document.Source, document.File, err
 	}}
 	return runJob(m, "reading the tour's figures", func(ctx context.Context) (*learn.Tour, error) { return script.Load(ctx, tools) },
@@ -58,7 +58,7 @@ func (g *guide) goTo(at int) tea.Cmd {
 	case step.Encoding != "":
 		return g.showStage(&playground{Model: g.Model, values: step.Values, picked: step.Encoding})
 	default:
-		return g.openFile(step.File, GivenSchema{}, func(s *fileScreen) tea.Cmd { return s.stage(step) })
+		return g.openFile(step.File, Given{}, func(s *fileScreen) tea.Cmd { return s.stage(step) })
 	}
 }
 

@@ -32,7 +32,7 @@ type Document struct {
 // Options say what the explorer starts on.
 type Options struct {
 	// Open opens a file, for the browser and for reloading.
-	Open func(ctx context.Context, location string, given GivenSchema) (Document, error)
+	Open func(ctx context.Context, location string, given Given) (Document, error)
 	List func(ctx context.Context, folder string, deep bool) ([]store.Entry, error)
 	// Flags are the command-line flags that Open applies, for copied commands.
 	Flags []string
@@ -260,7 +260,7 @@ func (m *Model) screenKeys() []keyGroup {
 }
 
 // openFile shows a file in place of whatever is showing. prepare, if set, gets it first.
-func (m *Model) openFile(path string, given GivenSchema, prepare func(*fileScreen) tea.Cmd) tea.Cmd {
+func (m *Model) openFile(path string, given Given, prepare func(*fileScreen) tea.Cmd) tea.Cmd {
 	open := m.options.Open
 	return runJob(m, "opening", func(ctx context.Context) (Document, error) { return open(ctx, path, given) }, func(document Document) tea.Cmd {
 		m.closeFile()

@@ -37,7 +37,7 @@ func (m *Model) newTourList(cursor int) *picker {
 func (m *Model) newComparison(step *learn.Step) *picker {
 	return &picker{
 		Model: m, title: "Side by side", noun: "file", verb: "open", length: len(step.Compared),
-		choose: func(at int) tea.Cmd { return m.openFile(step.Compared[at].Path, GivenSchema{}, nil) },
+		choose: func(at int) tea.Cmd { return m.openFile(step.Compared[at].Path, Given{}, nil) },
 		lines:  func(width int) []views.Line { return views.Compared(m.theme, step.Compared, step.Column, width) },
 	}
 }

@@ -16,7 +16,8 @@ import (
 type prompt struct {
 	label string
 	// hint shows while nothing has been typed.
-	hint string
+	hint   string
+	secret bool
 	// changed, if set, is told of each edit, and submit of the answer.
 	changed, submit func(string) tea.Cmd
 	// keys, if any, come before typing, and take the bottom line. The screen then draws the prompt itself.
@@ -87,6 +88,9 @@ func (p *prompt) complete() tea.Cmd {
 func (m *Model) promptLine() views.Line {
 	t, p := m.theme, m.prompt
 	runes := append([]rune(p.input.Value()), ' ')
+	for i := 0; p.secret && i < len(runes)-1; i++ {
+		runes[i] = '*'
+	}
 	at := p.input.Position()
 	line, before := views.Ink(t.Accent, " "+p.label+" "), string(runes[:at])
 	for room := m.width - line.Width() - 2; before != "" && views.Ink("", before).Width() > room; {

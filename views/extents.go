@@ -33,7 +33,7 @@ var ExtentLayout = []Column{
 
 // Bound spells a bound for a cell.
 func Bound(t *theme.Theme, field *table.Field, v table.Value, doubt string) Line {
-	cell := Cell(t, analysis.Cell{Text: text.Brief(table.Spell(field, v.Vector, v.At, table.Style{Bare: true}), 48)})
+	cell := Cell(t, analysis.Cell{Text: text.Brief(table.Spell(field, v.Vector, v.At, table.ForPeople), 48)})
 	if doubt != "" {
 		return cell.Add(t.Error, theme.Doubt)
 	}
@@ -67,6 +67,9 @@ func (l *ExtentList) Row(label Line, e *table.Extent) []Line {
 	if cells[6] = rangeBar(t, Ink(t.Column(l.Column), theme.Range), l.Axis, e, width); e.Bounds != nil && !l.BarsOnly {
 		cells[5], cells[7] = Bound(t, l.Field, analysis.Least(e), e.Doubt), Bound(t, l.Field, analysis.Greatest(e), e.Doubt)
 	}
+	if e.Box != nil && !l.BarsOnly {
+		cells[5], cells[6], cells[7] = Ink(t.Text, e.Box.Corner(0)), Ink(t.Muted, strings.Join(e.Box.Types, ", ")).Shorten(width), Ink(t.Text, e.Box.Corner(1))
+	}
 	return cells
 }
 
@@ -87,7 +90,9 @@ func rangeBar(t *theme.Theme, cell Line, axis func(table.Value) float64, e *tabl
 // Bounds draws an extent's least and greatest value on a line of their own.
 func (l *ExtentList) Bounds(e *table.Extent) Line {
 	t := l.Theme
-	if e.Bounds == nil {
+	if e.Box != nil {
+		return Ink(t.Muted, "box ").Add(t.Text, e.Box.String())
+	} else if e.Bounds == nil {
 		return Ink(t.Muted, "no bounds")
 	}
 	return Ink(t.Muted, "min ").Join(Bound(t, l.Field, analysis.Least(e), e.Doubt)).Add(t.Muted, "  max ").Join(Bound(t, l.Field, analysis.Greatest(e), e.Doubt))

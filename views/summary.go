@@ -86,7 +86,7 @@ func Headings(t *theme.Theme, words ...string) (cells []Line) {
 // Headings heads the cells that any row has.
 func (l *ColumnList) Headings() []Line {
 	cells := Headings(l.Theme, ColumnHeadings...)
-	if len(l.Columns) > 0 && l.Columns[0].Stored < 0 {
+	if len(l.Columns) > 0 && l.Columns[0].Stored < 0 && l.Columns[0].Encodings == nil {
 		clear(cells[3:])
 		if cells[2] = (Line{}); l.Columns[0].Field.Stored != "" {
 			cells[2] = Ink(l.Theme.Muted, "stored as")
@@ -102,7 +102,7 @@ func (l *ColumnList) Row(number int) []Line {
 	t, c := l.Theme, &l.Columns[number]
 	cells := []Line{Ink(t.Column(number), c.Path), Ink(t.Text, c.Field.TypeName()), {}, {}, {}, {}, {}}
 	if c.Stored < 0 {
-		cells[2] = Ink(t.Muted, c.Field.Stored)
+		cells[2] = Ink(t.Muted, cmp.Or(strings.Join(c.Encodings, ", "), c.Field.Stored))
 		return cells
 	}
 	if l.largest == 0 {

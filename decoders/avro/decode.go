@@ -98,9 +98,9 @@ func (d *decoder) value(s *step, v *table.Vector) {
 		}
 		if s.field.OwnScale {
 			d.bigDecimal(data, v)
-		} else {
-			v.Bytes.Add(data)
+			return
 		}
+		v.Bytes.Add(data)
 	case kindFixed:
 		v.Bytes.Add(d.take(int64(s.writer.size)))
 	case kindDouble:
@@ -144,10 +144,13 @@ func (s *step) addInteger(v *table.Vector, n int64) {
 // bigDecimal unwraps bytes that hold an unscaled value and then its scale.
 func (d *decoder) bigDecimal(wrapped []byte, v *table.Vector) {
 	inner := decoder{data: wrapped}
-	v.Bytes.Add(inner.sized())
-	scale := inner.long()
+	digits := inner.sized()
+	afterDigits, scale := inner.at, inner.long()
+	v.Bytes.Add(digits)
 	if v.Scales = append(v.Scales, int32(scale)); inner.err != nil || scale < -maxScale || scale > maxScale {
 		d.fail(fmt.Errorf("a big-decimal is malformed, or its scale of %d is past the limit of %d", scale, maxScale))
+	} else if start := d.at - len(wrapped); d.recorder != nil {
+		d.noteBigDecimal(start, start+afterDigits, len(digits), scale)
 	}
 }
 

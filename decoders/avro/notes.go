@@ -36,11 +36,24 @@ func (d *decoder) noteValue(s *step, start int) {
 	default:
 		if s.field.Kind == table.String {
 			note.Draw = record.Letters
-		} else if s.field.Kind == table.Decimal && !s.field.OwnScale {
+		} else if s.field.Kind == table.Decimal {
 			note.Draw, note.Says = record.BigEndian, fmt.Sprintf("Its digits are stored highest byte first, and the schema puts the point %s from the right.", text.Count(s.field.Scale, "place"))
 		}
 	}
 	d.recorder.Note(note)
+}
+
+func (d *decoder) noteBigDecimal(start, afterDigits, digits int, scale int64) {
+	const term = "big-decimal"
+	d.recorder.Note(record.Note{
+		Name: "digits_length", Role: layout.RoleLength, From: start, To: afterDigits - digits, Value: fmt.Sprint(digits), Term: term,
+		Says: "The digits take the next " + text.Count(digits, "byte") + ".", Draw: record.ZigzagVarint,
+	})
+	d.recorder.Note(record.Note{Name: "value", From: afterDigits - digits, To: afterDigits, Term: term, Says: "Its digits are stored highest byte first.", Draw: record.BigEndian})
+	d.recorder.Note(record.Note{
+		Name: "scale", Role: layout.RoleBase, From: afterDigits, To: d.at, Value: fmt.Sprint(scale), Term: term,
+		Says: "This value's point lies " + text.Count(scale, "place") + " from the right.", Draw: record.ZigzagVarint,
+	})
 }
 
 func (d *decoder) noteBranch(s *step, start, branch int) {

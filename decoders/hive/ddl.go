@@ -104,6 +104,9 @@ func literal(s string) string {
 }
 
 func typeOf(f *table.Field, remarks *[]string) string {
+	if !f.Nested() && f.Apart != nil {
+		f, *remarks = f.Apart, append(*remarks, f.TypeName())
+	}
 	var children []string
 	for _, child := range f.Children {
 		children = append(children, typeOf(child, remarks))

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"strata/decoders/protobuf"
+	"strata/decoders/wkb"
 	"strata/internal/table"
 	"strata/internal/text"
 	"strata/layout"
@@ -171,6 +172,8 @@ func (c *column) newField() *table.Field {
 		f.Kind = table.Struct
 	case typeUnion:
 		f.Kind = table.Union
+	case typeGeometry, typeGeography:
+		f.Kind, f.Alias, f.Notation = table.Binary, strings.ToLower(c.kind.String()), wkb.Text
 	default:
 		f.Kind, f.Alias = table.Binary, strings.ToLower(c.kind.String())
 	}

@@ -31,26 +31,46 @@ func parseBloomHeader(data []byte) (length, size int, err error) {
 	return r.At, size, nil
 }
 
+func (c *chunk) bloomBitset() ([]byte, error) {
+	src, at := c.file.source, c.bloom.offset
+	if c.seal != nil {
+		var plain []byte
+		for _, kind := range []moduleType{moduleBloomHeader, moduleBloomBitset} {
+			m := c.seal.module(kind, 0)
+			data, err := m.fetch(src.Bytes, at, max(src.Size()-at, 1))
+			if err == nil {
+				plain, err = m.open(data)
+			}
+			if at += int64(len(data)); err != nil {
+				return nil, err
+			}
+		}
+		return plain, nil
+	}
+	head, err := src.Bytes(at, min(usualHeaderSize, max(src.Size()-at, 1)))
+	if err != nil {
+		return nil, err
+	}
+	length, size, err := parseBloomHeader(head)
+	if err != nil {
+		return nil, err
+	}
+	return src.Bytes(at+int64(length), int64(size))
+}
+
 var bloomSalts = [8]uint32{0x47b6137b, 0x44974d91, 0x8824ad5b, 0xa2b7289d, 0x705495c7, 0x2df1424b, 0x9efc4947, 0x5c6bfb31}
 
 // bloomFilter returns the chunk's filter, or nil if it has none that can be probed: a value that
 // was converted on reading no longer has the bytes that were hashed.
 func (c *chunk) bloomFilter() (table.Bloom, error) {
-	l, src := c.leaf, c.file.source
-	if c.bloom.offset <= 0 || c.encrypted || l.rebase != nil || l.physical == typeInt96 || l.physical == typeBoolean || l.field.Kind == table.Float && l.field.Bits == 16 {
+	l := c.leaf
+	if c.bloom.offset <= 0 || l.rebase != nil || l.physical == typeInt96 || l.physical == typeBoolean || l.field.Kind == table.Float && l.field.Bits == 16 {
 		return nil, nil
 	}
-	head, err := src.Bytes(c.bloom.offset, min(usualHeaderSize, max(src.Size()-c.bloom.offset, 1)))
-	if err != nil {
-		return nil, err
-	}
-	length, size, err := parseBloomHeader(head)
+	bitset, err := c.bloomBitset()
+	size := len(bitset)
 	if err != nil || size == 0 || size%bloomBlockSize != 0 {
 		return nil, cmp.Or(err, fmt.Errorf("the bloom filter claims %d bytes, which are no whole blocks", size))
-	}
-	bitset, err := src.Bytes(c.bloom.offset+int64(length), int64(size))
-	if err != nil {
-		return nil, err
 	}
 	holds := func(plain []byte) bool {
 		hash := xxhash.Sum64(plain)

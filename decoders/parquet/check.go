@@ -20,12 +20,12 @@ func (f *file) Check(fields []*table.Field, prove bool) iter.Seq[table.Task] {
 		if err != nil {
 			yield(func(o *table.Outcome) {
 				finding := table.BadMetadata.At(f.footerOffset, err)
-				finding.Uncounted = o.Failed(err)
+				finding.Uncounted = o.Failed(err) && !finding.Code.Unread()
 				o.Add(finding)
 			})
 			return
 		}
-		if prove && !yield(func(o *table.Outcome) { f.checkFooter(o, ft, fields) }) {
+		if prove && !yield(func(o *table.Outcome) { f.checkFooter(o, ft) }) {
 			return
 		}
 		leaves := ft.leavesOf(&table.Field{ID: ft.columns.ID, Children: fields}, nil)
@@ -50,9 +50,11 @@ func (f *file) Check(fields []*table.Field, prove bool) iter.Seq[table.Task] {
 	}
 }
 
-func (f *file) checkFooter(o *table.Outcome, ft *footer, fields []*table.Field) {
-	if _, err := f.Read(table.Request{Fields: fields}); err != nil {
-		o.Skip(err.Error())
+func (f *file) checkFooter(o *table.Outcome, ft *footer) {
+	if m := ft.footerModule; m != nil && m.key != nil {
+		o.Verify("footer tag", 1)
+	} else if m != nil {
+		o.Skip("the footer's signature, for which its key is needed")
 	}
 	if ft.declaredRows != ft.totalRows {
 		finding := table.CountMismatch.At(f.footerOffset, table.CountMismatch.Mismatch("the footer says %d rows, but its row groups hold %d", ft.declaredRows, ft.totalRows))
@@ -79,17 +81,34 @@ func (f *file) finishGroup(o *table.Outcome, ft *footer, group int, fields []*ta
 	rows := layout.Rows{First: ft.firstRows[group], Count: ft.rows[group]}
 	o.Spans = []table.RowSpan{{Rows: rows, File: f}}
 	for _, field := range fields {
-		if !ft.sharesLevels(field) {
-			continue
-		}
-		// Damage within one leaf has a finding already.
-		err := table.EachBatch(f, table.Request{Fields: []*table.Field{field}, First: rows.First, Count: rows.Count}, func(*table.Batch) error { return nil })
-		if o.Failed(err) && errors.Is(err, errUnevenLevels) {
-			o.Add(table.BadLevels.At(0, err).Losing(rows))
+		if ft.sharesLevels(field) {
+			f.checkAssembly(o, field, rows)
 		}
 	}
 	if keys := ft.sortKeys[group]; prove && keys != nil {
 		f.checkOrder(o, ft, group, keys)
+	}
+}
+
+// checkAssembly reads a field whose leaves must agree. Damage within one leaf has a finding already.
+func (f *file) checkAssembly(o *table.Outcome, field *table.Field, rows layout.Rows) {
+	const mostRestarts = 100
+	for restarts := 0; rows.Count > 0; restarts++ {
+		err := table.EachBatch(f, table.Request{Fields: []*table.Field{field}, First: rows.First, Count: rows.Count}, func(*table.Batch) error { return nil })
+		bad, isVariant := errors.AsType[*badVariant](err)
+		if !o.Failed(err) || !isVariant && !errors.Is(err, errUnevenLevels) {
+			return
+		}
+		lost := rows
+		if isVariant {
+			if lost = (layout.Rows{First: max(bad.row, rows.First), Count: 1}); restarts == mostRestarts {
+				lost.Count = rows.End() - lost.First
+			}
+		}
+		finding := table.BadLevels.At(0, err).Losing(lost)
+		finding.Column = field.Name
+		o.Add(finding)
+		rows = layout.Rows{First: lost.End(), Count: rows.End() - lost.End()}
 	}
 }
 
@@ -143,7 +162,7 @@ func (f *file) checkOrder(o *table.Outcome, ft *footer, group int, keys []sortKe
 		return nil
 	})
 	if disorder != nil {
-		finding := table.FalseOrder.At(int64(keys[0].at)+f.footerOffset, disorder)
+		finding := table.FalseOrder.At(int64(keys[0].at)+ft.offset, disorder)
 		finding.Rows, finding.Column = layout.Rows{First: request.First, Count: request.Count}, request.Fields[0].Name
 		o.Add(finding)
 	} else if !o.Failed(err) {

@@ -12,7 +12,9 @@ import (
 
 // proof is the metadata that a chunk's values are held to.
 type proof struct {
-	filter table.Bloom
+	filter        table.Bloom
+	box           *table.Box
+	shapesRefuted bool
 	// indexed is the column index, and listed the offset index as it stands.
 	indexed columnIndex
 	listed  []pageLocation
@@ -24,11 +26,14 @@ func (k *chunkCheck) startProof() {
 	if k.proof = (proof{}); !k.prove {
 		return
 	}
-	read := func(at extent, what string, parse func([]byte) error) {
+	if k.leaf.holdsShapes() {
+		k.box = cmp.Or(readBox(k.shapes), table.NewBox())
+	}
+	read := func(at extent, what moduleType, parse func([]byte) error) {
 		if at.offset <= 0 {
 			return
 		}
-		data, err := k.file.source.Bytes(at.offset, at.length)
+		data, err := k.indexBytes(what, at)
 		if err == nil {
 			err = parse(data)
 		}
@@ -36,13 +41,13 @@ func (k *chunkCheck) startProof() {
 			k.add(table.BadMetadata.At(at.offset, fmt.Errorf("the %s cannot be read: %w", what, err)))
 		}
 	}
-	read(k.columnIndex, "column index", func(data []byte) (err error) {
+	read(k.columnIndex, moduleColumnIndex, func(data []byte) (err error) {
 		if k.indexed, err = parseColumnIndex(data); err != nil {
 			k.indexed = columnIndex{}
 		}
 		return err
 	})
-	read(k.offsetIndex, "offset index", func(data []byte) (err error) {
+	read(k.offsetIndex, moduleOffsetIndex, func(data []byte) (err error) {
 		if k.listed, err = parseOffsetIndex(data); err != nil {
 			k.listed = nil
 		}
@@ -57,6 +62,9 @@ func (k *chunkCheck) startProof() {
 }
 
 func (k *chunkCheck) probe(v *table.Vector, count int) {
+	if k.box != nil {
+		k.proveShapes(v, count)
+	}
 	if k.filter == nil {
 		return
 	}
@@ -107,8 +115,11 @@ func (k *chunkCheck) provePage(rows layout.Rows) {
 	k.decoded += int64(h.length + h.decoded)
 	if k.Verify("value", t.Values); h.hasCRC {
 		k.Verify("checksum", 1)
-	} else {
+	} else if h.sealed == nil || h.sealed.body.untagged {
 		k.Skip("pages have no checksums, so a changed value may go unnoticed")
+	}
+	if h.sealed != nil && !h.sealed.body.untagged {
+		k.Verify("page tag", 1)
 	}
 	if t.BadText != nil {
 		k.refuted(table.BadUTF8.At(h.offset, table.NotText(t.BadText)), rows, "")
@@ -124,10 +135,13 @@ func (k *chunkCheck) provePage(rows layout.Rows) {
 }
 
 func (k *chunkCheck) proveChunk() {
-	at := k.file.footerOffset + k.footer.chunkStart(k.group, k.leaf)
+	at := k.footer.offset + int64(k.footer.chunkStart(k.group, k.leaf))
 	k.proveStatistics(k.statistics, &k.all, k.rows(), at, "the footer")
 	if k.filter != nil {
 		k.Verify("bloom filter", 1)
+	}
+	if k.box != nil && k.shapes != nil && !k.shapesRefuted {
+		k.Verify("bounding box", 1)
 	}
 	if k.listed != nil {
 		k.proveIndexes()

@@ -33,8 +33,10 @@ func (c *chunk) open(f *file, ft *footer, group int, l *leaf) {
 func (c *chunk) readable() error {
 	var problem error
 	switch {
-	case c.encrypted:
-		return layout.Unsupported("column %q is encrypted, and strata cannot decrypt Parquet yet; --columns reads the others", c.leaf.column.Name)
+	case c.seal != nil && wantsKey(c.seal.locked):
+		return c.footer.fault(c.footer.chunkStart(c.group, c.leaf), c.seal.locked)
+	case c.seal != nil && c.seal.locked != nil:
+		problem = fmt.Errorf("cannot be decrypted: %w", c.seal.locked)
 	case c.external(c.file.footerOffset):
 		return layout.Unsupported("this file only describes others: column %q is stored in %q", c.leaf.column.Name, c.filePath)
 	case !c.described:
@@ -44,8 +46,7 @@ func (c *chunk) readable() error {
 	default:
 		return nil
 	}
-	at := c.footer.chunkStart(c.group, c.leaf)
-	return c.file.footerFault(int(at), fmt.Errorf("column %q of row group %d %w", c.leaf.column.Name, c.group, problem))
+	return c.footer.fault(c.footer.chunkStart(c.group, c.leaf), fmt.Errorf("column %q of row group %d %w", c.leaf.column.Name, c.group, problem))
 }
 
 // limit is the offset that no page may pass.
@@ -63,32 +64,41 @@ type fetcher func(offset, length int64) ([]byte, error)
 const usualHeaderSize, maxHeaderSize = 256, 64 << 20
 
 func (c *chunk) pageHeader(fetch fetcher, offset int64) (pageHeader, error) {
-	most := min(c.limit()-offset, maxHeaderSize)
-	for size := min(usualHeaderSize, most); ; size = min(16*size, most) {
+	read := plainHeader
+	if c.seal != nil {
+		read = c.sealedHeader
+	}
+	h, err := read(fetch, offset, min(c.limit()-offset, maxHeaderSize))
+	if err == nil && h.end() > c.limit() {
+		err = table.BadHeader.Errorf("the page claims %d bytes, but its chunk has only %d left", h.stored, c.limit()-h.bodyOffset())
+	}
+	return h, err
+}
+
+func plainHeader(fetch fetcher, offset, room int64) (pageHeader, error) {
+	for size := min(usualHeaderSize, room); ; size = min(16*size, room) {
 		data, err := fetch(offset, size)
 		if err != nil {
 			return pageHeader{}, err
 		}
-		h, err := parsePageHeader(data, offset)
-		switch {
-		case errors.Is(err, thrift.ErrShort) && size < most:
-		case err != nil:
-			return h, table.BadHeader.Errorf("the page header is damaged: %w", err)
-		case h.end() > c.limit():
-			return h, table.BadHeader.Errorf("the page claims %d bytes, but its chunk has only %d left", h.stored, c.limit()-h.bodyOffset())
-		default:
+		if h, err := parsePageHeader(data, offset); err == nil {
 			return h, nil
+		} else if !errors.Is(err, thrift.ErrShort) || size == room {
+			return h, table.BadHeader.Errorf("the page header is damaged: %w", err)
 		}
 	}
 }
 
-// storedBody fetches a page's body and verifies its checksum.
+// storedBody fetches a page's body, verifies its checksum and decrypts it.
 func storedBody(fetch fetcher, h *pageHeader) ([]byte, error) {
 	stored, err := fetch(h.bodyOffset(), int64(h.stored))
 	if err == nil && h.hasCRC {
 		if actual := crc32.ChecksumIEEE(stored); actual != h.crc {
 			return nil, table.CRCMismatch.Mismatch("CRC mismatch: the page's header says %s, but its bytes give %s", fmt.Sprintf("%08x", h.crc), fmt.Sprintf("%08x", actual))
 		}
+	}
+	if err == nil && h.sealed != nil {
+		return h.decrypt(stored)
 	}
 	return stored, err
 }
@@ -111,7 +121,7 @@ var codecTable = [...]codecs.Codec{
 // compressed reports whether the page's payload, which is its body after any version 2 levels,
 // went through the codec. A payload of no bytes never did.
 func (c *chunk) compressed(h *pageHeader) bool {
-	return c.codec != codecNone && h.stored > h.levelsLength() && (!h.uncompressed || c.footer.writer.compressesRegardless())
+	return c.codec != codecNone && h.plainLength() > h.levelsLength() && (!h.uncompressed || c.footer.writer.compressesRegardless())
 }
 
 // payload returns the decoded payload: part of stored, or else *scratch after decompressing into it.
@@ -137,7 +147,7 @@ func (c *chunk) pageLocations() ([]pageLocation, error) {
 	if c.offsetIndex.offset <= 0 {
 		return nil, nil
 	}
-	data, err := c.file.source.Bytes(c.offsetIndex.offset, c.offsetIndex.length)
+	data, err := c.indexBytes(moduleOffsetIndex, c.offsetIndex)
 	if source.Transient(err) {
 		return nil, err
 	}
@@ -149,6 +159,9 @@ func (c *chunk) pageLocations() ([]pageLocation, error) {
 	}
 	if !sound {
 		return nil, nil
+	}
+	for i := 0; c.seal != nil && i < len(pages); i++ {
+		c.seal.number(pages[i].offset, i)
 	}
 	return pages, nil
 }

@@ -9,7 +9,6 @@ import (
 	"strata/decoders/thrift"
 	"strata/internal/table"
 	"strata/internal/text"
-	"strata/layout"
 )
 
 const (
@@ -47,6 +46,8 @@ type annotation struct {
 	unsigned         bool
 	unit             table.Unit
 	utc              bool
+	crs              string
+	edges            int64
 }
 
 // schemaPrefix is how much of a large footer is read for the schema alone.
@@ -57,15 +58,12 @@ func (f *file) schema() (*schema, error) {
 		if f.trailerErr != nil {
 			return nil, f.trailerErr
 		}
-		if f.encryptedFooter {
-			return nil, layout.Unsupported("the footer is encrypted, and strata cannot decrypt Parquet yet")
-		}
 		length := min(f.footerLength, schemaPrefix)
 		if f.source.Remote() {
 			length = f.footerLength // the rest would cost another round trip
 		}
 		for ; ; length = f.footerLength {
-			data, err := f.source.Pin(f.footerOffset, length)
+			data, offset, err := f.footerBytes(length)
 			if err != nil {
 				return nil, err
 			}
@@ -75,7 +73,7 @@ func (f *file) schema() (*schema, error) {
 				return newSchema(root), nil
 			}
 			if length == f.footerLength || !errors.Is(r.Err, thrift.ErrShort) {
-				return nil, f.footerFault(r.ErrAt, r.Err)
+				return nil, (&footer{offset: offset}).fault(r.ErrAt, r.Err)
 			}
 		}
 	})
@@ -202,6 +200,10 @@ func readLogicalType(r *thrift.Reader, t thrift.Type) (a annotation) {
 				a.bits = int(r.Int(f.Type))
 			case a.name == "INTEGER" && f.ID == 2:
 				a.unsigned = !r.Bool(f.Type)
+			case strings.HasPrefix(a.name, "GEO") && f.ID == 1:
+				a.crs = string(r.Bytes(f.Type))
+			case a.name == "GEOGRAPHY" && f.ID == 2:
+				a.edges = r.Int(f.Type)
 			case isTime && f.ID == 1:
 				a.utc = r.Bool(f.Type)
 			case isTime && f.ID == 2:

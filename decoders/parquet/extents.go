@@ -41,7 +41,11 @@ func (f *file) Chunk(column, group int) (table.Extent, error) {
 	if err != nil {
 		return table.Extent{}, err
 	}
+	if c.seal != nil && !c.described {
+		return table.Extent{Name: fmt.Sprint("row group ", group), Rows: c.rows(), Stored: -1, Values: -1, Nulls: -1, Encodings: []string{"locked"}}, nil
+	}
 	e := c.extent(fmt.Sprint("row group ", group), c.rows(), c.values, c.statistics)
+	e.Box = readBox(c.shapes)
 	e.Stored, e.Encodings, e.Node = c.stored, c.leaf.valueEncodings(c.encodings), f.root.LinkTo(c.start(), kindChunk)
 	// A bare list of encodings has PLAIN for the dictionary's own page, so it proves nothing.
 	e.FellBack = c.countsPages && c.encodings&dictionaryEncodings != 0 && c.encodings&^dictionaryEncodings != 0
@@ -98,7 +102,7 @@ func (c *chunk) indexedStatistics() ([]statistics, error) {
 	if c.columnIndex.offset <= 0 {
 		return nil, nil
 	}
-	data, err := c.file.source.Bytes(c.columnIndex.offset, c.columnIndex.length)
+	data, err := c.indexBytes(moduleColumnIndex, c.columnIndex)
 	if source.Transient(err) {
 		return nil, err
 	}

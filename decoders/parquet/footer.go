@@ -4,18 +4,23 @@ import (
 	"errors"
 
 	"strata/decoders/thrift"
+	"strata/layout"
 )
 
 // footer is what one skim of the FileMetaData leaves behind.
 type footer struct {
 	*schema
-	data []byte
+	// data is the FileMetaData, which lies at offset of the file, or whose ciphertext does.
+	data   []byte
+	offset int64
 
 	version, declaredRows int64
 	createdBy             string
 	writer                writer
 	properties            []keyValue
-	encrypted             bool
+	// encryption is nil in a file that has none.
+	encryption   *encryption
+	footerModule *module
 	// orders has the id of each column's ColumnOrder, if the footer lists them.
 	orders []int
 
@@ -38,6 +43,9 @@ type columnTotals struct {
 	encodings, codecs              uint64
 	values, nulls, encoded, stored int64
 	encrypted, external            bool
+	// locked says why a chunk cannot be decrypted, and hidden that even its size is unknown.
+	locked error
+	hidden bool
 
 	hasBloom, hasColumnIndex, hasOffsetIndex, hasBounds bool
 }
@@ -52,13 +60,19 @@ func (f *file) footer() (*footer, error) {
 		if err != nil {
 			return nil, err
 		}
-		data, err := f.source.Pin(f.footerOffset, f.footerLength)
+		data, offset, err := f.footerBytes(f.footerLength)
 		if err != nil {
 			return nil, err
 		}
 		ft, r := newFooter(s, data), thrift.Reader{Data: data}
+		ft.offset = offset
 		if ft.skim(&r, f.footerOffset); r.Err != nil {
-			return nil, f.footerFault(r.ErrAt, r.Err)
+			return nil, ft.fault(r.ErrAt, r.Err)
+		}
+		if ft.encryption != nil || f.encryptedFooter {
+			if err := f.unlock(ft, r.At); err != nil {
+				return nil, err
+			}
 		}
 		ft.writer = parseWriter(ft.createdBy)
 		ft.applyCalendar()
@@ -67,7 +81,7 @@ func (f *file) footer() (*footer, error) {
 }
 
 func (ft *footer) skim(r *thrift.Reader, dataEnd int64) {
-	hasRowGroups := false
+	hasRowGroups, footerKey := false, []byte(nil)
 	for f := (thrift.Field{}); r.Next(&f); {
 		switch f.ID {
 		case 1:
@@ -92,11 +106,16 @@ func (ft *footer) skim(r *thrift.Reader, dataEnd int64) {
 				ft.orders = append(ft.orders, order)
 			}
 		case 8:
-			ft.encrypted = true
-			r.Skip(f.Type)
+			ft.encryption = new(encryption)
+			ft.encryption.readAlgorithm(r, f.Type)
+		case 9:
+			footerKey = r.Bytes(f.Type)
 		default:
 			r.Skip(f.Type)
 		}
+	}
+	if ft.encryption != nil {
+		ft.encryption.footerKey = footerKey
 	}
 	if !hasRowGroups && ft.declaredRows != 0 {
 		r.Fail(errors.New("the footer has no list of row groups"))
@@ -116,15 +135,22 @@ func (ft *footer) chunkMeta(into *chunkMeta, group, column int) {
 		return
 	}
 	r := thrift.Reader{Data: ft.data, At: int(ft.chunkStarts[group*len(ft.leaves)+column])}
-	into.readChunk(&r, thrift.Struct)
+	if into.readChunk(&r, thrift.Struct); into.seal != nil {
+		ft.unseal(into, group, column)
+	}
 }
 
 // chunkStart is where in the footer a chunk's metadata starts.
-func (ft *footer) chunkStart(group int, l *leaf) int64 {
+func (ft *footer) chunkStart(group int, l *leaf) int {
 	if ft.rebuilt != nil {
 		return 0
 	}
-	return int64(ft.chunkStarts[group*len(ft.leaves)+l.column.Number])
+	return int(ft.chunkStarts[group*len(ft.leaves)+l.column.Number])
+}
+
+// fault places an error within the footer.
+func (ft *footer) fault(at int, err error) error {
+	return &layout.Fault{Path: "/footer", Offset: ft.offset + int64(at), Err: err}
 }
 
 func (ft *footer) property(key string) (value string, found bool) {

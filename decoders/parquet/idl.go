@@ -65,6 +65,7 @@ var (
 	}
 	codecNames     = []string{"UNCOMPRESSED", "SNAPPY", "GZIP", "LZO", "BROTLI", "LZ4", "ZSTD", "LZ4_RAW"}
 	pageTypeNames  = []string{"DATA_PAGE", "INDEX_PAGE", "DICTIONARY_PAGE", "DATA_PAGE_V2"}
+	edgeNames      = []string{"SPHERICAL", "VINCENTY", "THOMAS", "ANDOYER", "KARNEY"}
 	repetitions    = []string{"REQUIRED", "OPTIONAL", "REPEATED"}
 	convertedNames = []string{
 		"UTF8", "MAP", "MAP_KEY_VALUE", "LIST", "ENUM", "DECIMAL", "DATE", "TIME_MILLIS", "TIME_MICROS",
@@ -135,7 +136,7 @@ var (
 		17: {Name: "GEOMETRY", Struct: &structType{Name: "GeometryType", Fields: fields{1: crsField}}},
 		18: {Name: "GEOGRAPHY", Struct: &structType{Name: "GeographyType", Fields: fields{
 			1: crsField,
-			2: {Name: "algorithm", Doc: "how edges follow the globe", Enum: []string{"SPHERICAL", "VINCENTY", "THOMAS", "ANDOYER", "KARNEY"}},
+			2: {Name: "algorithm", Doc: "how edges follow the globe", Enum: edgeNames},
 		}}},
 		19: {Name: "FILE", Struct: &emptyIDL},
 	}}
@@ -196,7 +197,7 @@ var (
 			2: {Name: "repetition_level_histogram", Doc: "how often each repetition level occurs"},
 			3: {Name: "definition_level_histogram", Doc: "how often each definition level occurs"},
 		}}},
-		17: {Name: "geospatial_statistics", Struct: &structType{Name: "GeospatialStatistics", Fields: fields{
+		17: {Name: "geospatial_statistics", Doc: "what lets a spatial query skip this chunk", Struct: &structType{Name: "GeospatialStatistics", Fields: fields{
 			1: {Name: "bbox", Doc: "the box around all shapes", Struct: &structType{Name: "BoundingBox", Fields: fields{
 				1: {Name: "xmin"}, 2: {Name: "xmax"}, 3: {Name: "ymin"}, 4: {Name: "ymax"},
 				5: {Name: "zmin"}, 6: {Name: "zmax"}, 7: {Name: "mmin"}, 8: {Name: "mmax"},
@@ -221,7 +222,11 @@ var (
 		2: {Name: "IEEE_754_TOTAL_ORDER", Struct: &emptyIDL},
 		3: {Name: "INT96_TIMESTAMP_ORDER", Struct: &emptyIDL},
 	}}
-	aesFields     = fields{1: {Name: "aad_prefix"}, 2: {Name: "aad_file_unique"}, 3: {Name: "supply_aad_prefix"}}
+	aesFields = fields{
+		1: {Name: "aad_prefix", Doc: "the name that every module is bound to, so that no file can pass for another"},
+		2: {Name: "aad_file_unique", Doc: "a random id that every module is bound to as well"},
+		3: {Name: "supply_aad_prefix", Doc: "whether the reader must know the prefix, as it is not stored"},
+	}
 	encryptionIDL = structType{Name: "EncryptionAlgorithm", Fields: fields{
 		1: {Name: "AES_GCM_V1", Struct: &structType{Name: "AesGcmV1", Fields: aesFields}},
 		2: {Name: "AES_GCM_CTR_V1", Struct: &structType{Name: "AesGcmCtrV1", Fields: aesFields}},

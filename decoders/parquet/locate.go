@@ -1,8 +1,10 @@
 package parquet
 
 import (
+	"cmp"
 	"sort"
 
+	"strata/decoders/variant"
 	"strata/internal/table"
 	"strata/layout"
 )
@@ -20,7 +22,8 @@ func (f *file) Locate(row int64, path []table.Part, limit int) (steps []layout.S
 		}
 	}
 	group := sort.Search(len(ft.rows), func(i int) bool { return ft.firstRows[i]+ft.rows[i] > row })
-	for _, l := range ft.leavesOf(path[len(path)-1].Field, nil) {
+	field := path[len(path)-1].Field
+	for _, l := range ft.leavesOf(field, nil) {
 		r := f.newLeafReader(ft, l)
 		var stretches []stretch
 		r.record = func(s stretch) { stretches = append(stretches, s) }
@@ -32,6 +35,10 @@ func (f *file) Locate(row int64, path []table.Part, limit int) (steps []layout.S
 				return steps, true, nil
 			}
 			more, err := f.traceEntry(l, entry)
+			if last := len(more) - 1; err == nil && field.Within != "" && entry.firstValue >= 0 && l.holdsUnshredded() {
+				more[last].Node, err = variant.Member(more[last].Node, field.Within)
+				more[last].Says = layout.BriefValue(more[last].Node.Gist())
+			}
 			if err != nil {
 				return nil, false, f.fault(entry.pageOffset, err)
 			}
@@ -74,11 +81,6 @@ func (f *file) traceEntry(l *leaf, entry stretch) (steps []layout.Step, err erro
 	if err != nil {
 		return nil, err
 	}
-	if body, err := page.Named("body"); err != nil {
-		return nil, err
-	} else if body != nil {
-		page = body
-	}
 	for _, section := range []struct {
 		name   string
 		stored bool
@@ -91,11 +93,27 @@ func (f *file) traceEntry(l *leaf, entry stretch) (steps []layout.Step, err erro
 		if !section.stored {
 			continue
 		}
-		more, err := page.TraceChild(section.name, section.item)
+		more, err := traceInPage(page, section.name, section.item)
 		if err != nil {
 			return nil, err
 		}
 		steps = append(steps, more...)
 	}
 	return steps, nil
+}
+
+// traceInPage follows an item through a named part of a page, under whatever layers that lies.
+func traceInPage(n *layout.Node, name string, item int) ([]layout.Step, error) {
+	for _, layer := range []string{"encrypted_body", "ciphertext", "body"} {
+		part, err := n.Named(name)
+		if part != nil {
+			break
+		}
+		inner, innerErr := n.Named(layer)
+		if err = cmp.Or(err, innerErr); err != nil {
+			return nil, err
+		}
+		n = cmp.Or(inner, n)
+	}
+	return n.TraceChild(name, item)
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"strata/decoders/wkb"
 	"strata/internal/table"
 )
 
@@ -28,7 +29,7 @@ func logicalField(e *element) *table.Field {
 	case a.name == "BSON" && isBytes:
 		field.Alias = "bson"
 	case (a.name == "GEOMETRY" || a.name == "GEOGRAPHY") && isBytes:
-		field.Alias, field.Caveat = strings.ToLower(a.name), "is geospatial, which strata shows only as WKB bytes so far"
+		field.Alias, field.Notation = strings.ToLower(a.name), wkb.Text
 	case a.name == "DECIMAL" && (is32 || is64 || isBytes) && a.scale >= 0 && a.scale <= maxScale:
 		field.Kind, field.Precision, field.Scale = table.Decimal, a.precision, a.scale
 	case a.name == "INTEGER" && (is32 && (a.bits == 8 || a.bits == 16 || a.bits == 32) || is64 && a.bits == 64):

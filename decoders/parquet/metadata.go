@@ -17,7 +17,8 @@ func (e extent) end() int64 { return e.offset + e.length }
 // chunkMeta is a ColumnChunk with its ColumnMetaData.
 type chunkMeta struct {
 	described bool // whether it has ColumnMetaData
-	encrypted bool
+	// seal is nil unless the chunk is encrypted.
+	seal *seal
 	// cut says that the chunk was rebuilt, and that the file ends before it does.
 	cut      bool
 	filePath []byte
@@ -30,6 +31,8 @@ type chunkMeta struct {
 	values, encoded, stored      int64
 	dataOffset, dictionaryOffset int64
 	statistics                   statistics
+	// shapes is an encoded GeospatialStatistics, or nil.
+	shapes []byte
 
 	bloom, columnIndex, offsetIndex extent
 }
@@ -76,8 +79,9 @@ func (m *chunkMeta) readChunk(r *thrift.Reader, t thrift.Type) {
 		case 7:
 			m.columnIndex.length = r.Int(f.Type)
 		case 8:
-			m.encrypted = true
-			r.Skip(f.Type)
+			m.sealed().read(r, f.Type)
+		case 9:
+			m.sealed().metadata = r.Bytes(f.Type)
 		default:
 			r.Skip(f.Type)
 		}
@@ -119,6 +123,11 @@ func (m *chunkMeta) readMetaData(r *thrift.Reader, t thrift.Type) {
 				m.bloom.length = r.Int(f.Type)
 			} else {
 				r.Skip(f.Type)
+			}
+		case 17:
+			start := r.At
+			if r.Skip(f.Type); f.Type == thrift.Struct && r.Err == nil {
+				m.shapes = r.Data[start:r.At]
 			}
 		default:
 			r.Skip(f.Type)
@@ -187,11 +196,21 @@ type pageHeader struct {
 	// The rest is only in version 2.
 	repLength, defLength, nulls int
 	uncompressed                bool
+	// sealed is nil unless the page is encrypted.
+	sealed *sealedPage
 }
 
 func (h *pageHeader) bodyOffset() int64 { return h.offset + int64(h.length) }
 func (h *pageHeader) end() int64        { return h.bodyOffset() + int64(h.stored) }
 func (h *pageHeader) holdsData() bool   { return h.kind == pageV1 || h.kind == pageV2 }
+
+// plainLength is the size of the body once it is decrypted.
+func (h *pageHeader) plainLength() int {
+	if h.sealed != nil {
+		return h.stored - h.sealed.body.overhead()
+	}
+	return h.stored
+}
 
 // levelsLength is the size of what precedes the compressed part of the body.
 func (h *pageHeader) levelsLength() int { return h.repLength + h.defLength }

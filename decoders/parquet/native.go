@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -52,12 +53,18 @@ func (e *element) typeWords() string {
 	return strings.ToLower(text.EnumName(repetitions, int64(e.repetition))) + " " + kind
 }
 
+const defaultCRS = "OGC:CRS84"
+
 func (a annotation) words() string {
 	switch a.name {
 	case "":
 		return ""
 	case "DECIMAL":
 		return fmt.Sprintf(" (DECIMAL(%d,%d))", a.precision, a.scale)
+	case "GEOMETRY":
+		return fmt.Sprintf(" (GEOMETRY(%s))", text.Safe(cmp.Or(a.crs, defaultCRS)))
+	case "GEOGRAPHY":
+		return fmt.Sprintf(" (GEOGRAPHY(%s,%s))", text.Safe(cmp.Or(a.crs, defaultCRS)), text.EnumName(edgeNames, a.edges))
 	case "INTEGER":
 		return fmt.Sprintf(" (INTEGER(%d,%t))", a.bits, !a.unsigned)
 	case "TIME", "TIMESTAMP":

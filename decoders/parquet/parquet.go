@@ -12,6 +12,9 @@
 // A reader starts at the end. The footer's prefix gives the schema; one skim of the rest notes where
 // each chunk's metadata starts, and that is parsed again when someone asks for the chunk.
 //
+// In an encrypted file each page header, page body and index is a module (see cipher.go). So is the
+// footer, unless it is only signed; the magic is then PARE.
+//
 // Files named tree_*.go turn the file into nodes. They use the scanners and decoders of the bulk reader.
 package parquet
 
@@ -21,6 +24,8 @@ import (
 	"encoding/binary"
 	"fmt"
 
+	"strata/decoders/variant"
+	"strata/decoders/wkb"
 	"strata/internal/source"
 	"strata/internal/table"
 	"strata/layout"
@@ -42,7 +47,7 @@ var glossary string
 var Format = table.Format{
 	ID: "parquet", Name: "Parquet", Unit: "row group", StoredAs: "PARQUET",
 	ByPosition: "parquet.column.index.access",
-	Splittable: "yes: the footer says where each row group starts", Glossary: layout.Glossary{glossary}, Page: "page",
+	Splittable: "yes: the footer says where each row group starts", Glossary: layout.Glossary{glossary, variant.Glossary, wkb.Glossary}, Page: "page",
 	Settings: settings, Evolution: evolution,
 	ShortNames: map[string]string{
 		"PLAIN": "plain", "PLAIN_DICTIONARY": "dict", "RLE_DICTIONARY": "dict", "RLE": "runs", "DELTA_BINARY_PACKED": "delta",
@@ -59,6 +64,7 @@ func HasMagic(head, tail []byte) bool {
 type file struct {
 	source *source.Source
 	root   *layout.Node
+	keys   table.Keys
 
 	footerOffset, footerLength int64
 	// trailerErr is set when the last eight bytes do not lead to a footer.
@@ -70,16 +76,17 @@ type file struct {
 
 	lazyPages  source.Lazy[[]foundPage]
 	lazySchema source.Lazy[*schema]
+	lazySealed source.Lazy[*sealedFooter]
 	lazyFooter source.Lazy[*footer]
 }
 
 // Open reads the trailer. Everything else waits until it is needed.
-func Open(src *source.Source) (table.File, error) {
+func Open(src *source.Source, keys table.Keys) (table.File, error) {
 	tail, err := src.Tail()
 	if err != nil {
 		return nil, err
 	}
-	f := &file{source: src, root: layout.NewRoot(src)}
+	f := &file{source: src, root: layout.NewRoot(src), keys: keys}
 	if f.trailerErr = f.readTrailer(tail); f.trailerErr != nil && !f.encryptedFooter {
 		err = f.findFooter()
 	}
@@ -115,11 +122,6 @@ func (f *file) Schema() (*table.Field, error) {
 		return nil, err
 	}
 	return s.columns, nil
-}
-
-// footerFault places an error within the footer.
-func (f *file) footerFault(at int, err error) error {
-	return &layout.Fault{Path: "/footer", Offset: f.footerOffset + int64(at), Err: err}
 }
 
 // fault places an error in the page or chunk that holds a file offset.

@@ -96,7 +96,7 @@ func (f testFile) bytes() []byte {
 }
 
 func open(t *testing.T, data []byte) table.File {
-	file, err := Open(source.FromBytes("test", data))
+	file, err := Open(source.FromBytes("test", data), table.Keys{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,11 +1,13 @@
 package parquet
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
 
 	"strata/decoders/encodings"
+	"strata/decoders/variant"
 	"strata/internal/source"
 	"strata/internal/table"
 )
@@ -24,11 +26,7 @@ func (f *file) Read(request table.Request) (table.Batches, error) {
 	var leaves []*leaf
 	readers := make([]table.ColumnReader[*rowGroup], len(request.Fields))
 	for i, field := range request.Fields {
-		reader, err := f.newFieldReader(ft, field)
-		if err != nil {
-			return nil, err
-		}
-		leaves, readers[i] = ft.leavesOf(field, leaves), reader.read
+		leaves, readers[i] = ft.leavesOf(field, leaves), f.newFieldReader(ft, field).read
 	}
 	open := func(group int) (*rowGroup, int64, error) { return f.openRowGroup(ft, group, leaves) }
 	return table.Columnar(request, table.Units[*rowGroup]{Source: f.source, Store: f, Rows: ft.rows, Open: open}, readers), nil
@@ -58,30 +56,28 @@ type fieldReader struct {
 	children []*fieldReader
 	// levels is the first leaf at or below the field; nil if it has none.
 	levels *leafReader
+	// variant is set if the field's columns are to be rebuilt as one.
+	variant *variantReader
 }
 
 func (f *file) newLeafReader(ft *footer, l *leaf) *leafReader {
 	return &leafReader{chunk: chunk{file: f, footer: ft, leaf: l}, window: source.Window{Source: f.source}}
 }
 
-func (f *file) newFieldReader(ft *footer, field *table.Field) (*fieldReader, error) {
+func (f *file) newFieldReader(ft *footer, field *table.Field) *fieldReader {
 	r := &fieldReader{field: field, shape: &ft.shapes[field.ID]}
-	if r.shape.unsupported != nil && !field.Transparent {
-		return nil, r.shape.unsupported
-	}
-	if r.shape.leaf != nil {
+	if parts := ft.variantParts(field); parts != nil {
+		r.field, r.variant = parts, &variantReader{Rebuilder: variant.NewRebuilder(parts, field.Within)}
+	} else if r.shape.leaf != nil {
 		r.levels = f.newLeafReader(ft, r.shape.leaf)
 	}
-	for _, child := range field.Children {
-		reader, err := f.newFieldReader(ft, child)
-		if err != nil {
-			return nil, err
-		}
-		if r.children = append(r.children, reader); r.levels == nil {
-			r.levels = reader.levels
+	for _, child := range r.field.Children {
+		reader := f.newFieldReader(ft, child)
+		if r.children, r.levels = append(r.children, reader), cmp.Or(r.levels, reader.levels); r.variant != nil && child.Name == variant.MetadataName {
+			r.variant.metadata = reader.levels
 		}
 	}
-	return r, nil
+	return r
 }
 
 func (r *fieldReader) read(slice table.Slice[*rowGroup], v *table.Vector) error {
@@ -94,6 +90,9 @@ func (r *fieldReader) read(slice table.Slice[*rowGroup], v *table.Vector) error 
 func (r *fieldReader) readLeaves(slice table.Slice[*rowGroup], v *table.Vector) error {
 	if r.shape.leaf != nil {
 		return r.levels.read(slice.Unit, slice.Row, slice.Rows, v)
+	}
+	if r.variant != nil {
+		v = &r.variant.parts
 	}
 	v.Reset()
 	for i, child := range r.children {
@@ -108,6 +107,15 @@ var errUnevenLevels = errors.New("do not fit those of the columns beside it")
 
 // assemble gives v its slots, of which its parent expects a number.
 func (r *fieldReader) assemble(v *table.Vector, slots int) error {
+	if r.variant == nil {
+		return r.assembleLevels(v, slots)
+	} else if err := r.assembleLevels(&r.variant.parts, slots); err != nil {
+		return err
+	}
+	return r.variant.rebuild(v)
+}
+
+func (r *fieldReader) assembleLevels(v *table.Vector, slots int) error {
 	v.Len = slots
 	isCollection := r.field.Kind == table.List || r.field.Kind == table.Map
 	if r.levels == nil {

@@ -46,7 +46,7 @@ func Borrow(src *source.Source, sibling table.File) (table.File, error) {
 	case len(ft.rows) == 0:
 		return nil, fmt.Errorf("the sibling cannot lend its schema: %s", stop)
 	}
-	f.footerOffset = r.end
+	f.footerOffset, ft.offset = r.end, r.end
 	f.damage = &layout.Fault{Offset: r.end, Err: table.Truncated.Errorf("the footer is lost, and %s with %s were rebuilt from the pages; %s",
 		text.Count(len(ft.rows), "row group"), text.Count(ft.totalRows, "row"), stop)}
 	_, _ = f.lazySchema.Get(func() (*schema, error) { return ft.schema, nil })
@@ -224,7 +224,7 @@ func (r *rebuilder) addGroup(ft *footer, start int, g grouping) {
 			meta.stored, start = r.end-meta.dataOffset, g.ends[column]
 		}
 		ft.rebuilt = append(ft.rebuilt, meta)
-		ft.totals[column].add(&meta, r.end)
+		ft.count(&meta, column, r.end)
 	}
 	ft.addGroup(g.rows)
 	ft.declaredRows = ft.totalRows

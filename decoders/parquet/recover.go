@@ -56,7 +56,7 @@ func (f *file) findFooter() error {
 func (f *file) checkJoined(ft *footer) error {
 	const usualSlack, farthest = 1024, 4 << 20
 	shift := f.footerOffset - max(ft.claimedEnd, magicSize)
-	if shift < 2*trailerSize || shift < usualSlack && f.source.Size() > 64<<10 {
+	if shift < 2*trailerSize || ft.encryption != nil || shift < usualSlack && f.source.Size() > 64<<10 {
 		return nil
 	}
 	at, err := f.source.Index([]byte(magic+magic), max(shift-farthest, 0), shift+magicSize)

@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 
@@ -23,7 +24,8 @@ type schema struct {
 type shape struct {
 	slotRep, slotDef, def uint8
 	leaf                  *leaf
-	unsupported           error
+	// variant has the columns of a field that is one.
+	variant *table.Field
 }
 
 // leaf is a column that has chunks.
@@ -35,11 +37,14 @@ type leaf struct {
 	rebase func(int64) int64
 	// calendarErr is set if that is called for but cannot be done.
 	calendarErr error
+	// variantMetadata is set if the leaf is a variant's metadata or one of its values.
+	variantMetadata *leaf
 }
 
 func newSchema(root *element) *schema {
 	s := &schema{root: root}
 	s.columns = s.record(root, root)
+	keepApart(s.columns)
 	for path, field := range s.columns.Leaves() {
 		if l := s.shapes[field.ID].leaf; l != nil {
 			l.column.Name = path
@@ -98,10 +103,8 @@ func (s *schema) record(e, within *element) *table.Field {
 	for _, child := range e.children {
 		record.Children = append(record.Children, s.field(child))
 	}
-	if e.logical.name == "VARIANT" {
-		record.Alias = "variant"
-		s.shapes[record.ID].unsupported = layout.Unsupported(
-			"column %q is a variant, which strata cannot decode yet; --columns reads the others, or its raw parts", e.path())
+	if e.logical.name == "VARIANT" && e.parent != nil {
+		return s.asVariant(record, e)
 	}
 	return record
 }
@@ -152,8 +155,16 @@ func (s *schema) leavesOf(field *table.Field, into []*leaf) []*leaf {
 	if l := s.shapes[field.ID].leaf; l != nil {
 		return append(into, l)
 	}
-	for _, child := range field.Children {
+	for _, child := range cmp.Or(s.variantParts(field), field).Children {
 		into = s.leavesOf(child, into)
 	}
 	return into
+}
+
+// top is the column of the table that an element lies in.
+func (e *element) top() *element {
+	for e.parent.parent != nil {
+		e = e.parent
+	}
+	return e
 }

@@ -291,10 +291,7 @@ func readShredded(s *table.Specimen, ft *footer, headers []pageHeader, rows int)
 		listing = append(listing, lines...)
 		return err
 	}
-	reader, err := f.newFieldReader(ft, ft.columns)
-	if err != nil {
-		return err
-	}
+	reader := f.newFieldReader(ft, ft.columns)
 	v := new(table.Vector)
 	if err := cmp.Or(read(reader, v), reader.assemble(v, rows)); err != nil {
 		return err

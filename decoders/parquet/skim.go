@@ -96,8 +96,7 @@ func (ft *footer) skimRowGroup(r *thrift.Reader, t thrift.Type, dataEnd int64) {
 			for column := 0; column < count && r.Err == nil; column++ {
 				ft.chunkStarts = append(ft.chunkStarts, uint32(r.At))
 				if meta.readChunk(r, element); column < len(ft.totals) {
-					ft.totals[column].add(&meta, dataEnd)
-					ft.claimedEnd = max(ft.claimedEnd, meta.start()+meta.stored, meta.bloom.end(), meta.columnIndex.end(), meta.offsetIndex.end())
+					ft.count(&meta, column, dataEnd)
 				}
 			}
 		case 3:
@@ -121,14 +120,22 @@ func (ft *footer) skimRowGroup(r *thrift.Reader, t thrift.Type, dataEnd int64) {
 	ft.addGroup(rows)
 }
 
-func (t *columnTotals) add(m *chunkMeta, dataEnd int64) {
+// count adds a chunk to its column's totals.
+func (ft *footer) count(m *chunkMeta, column int, dataEnd int64) {
+	ft.claimedEnd = max(ft.claimedEnd, m.start()+m.stored, m.bloom.end(), m.columnIndex.end(), m.offsetIndex.end())
 	one := columnTotals{
 		encodings: m.encodings, codecs: 1 << (m.codec & 63), values: m.values, nulls: m.statistics.nulls, encoded: m.encoded, stored: m.stored,
-		encrypted: m.encrypted, external: m.external(dataEnd),
+		encrypted: m.seal != nil, external: m.external(dataEnd),
 		hasBloom: m.bloom.offset > 0, hasColumnIndex: m.columnIndex.offset > 0, hasOffsetIndex: m.offsetIndex.offset > 0, hasBounds: m.statistics.min != nil,
 	}
 	if m.values <= 0 {
 		one.nulls = max(one.nulls, 0)
+	}
+	t := &ft.totals[column]
+	if m.seal != nil && m.seal.locked != nil {
+		if t.locked, t.hidden = m.seal.locked, !m.described; t.hidden {
+			return
+		}
 	}
 	t.merge(&one)
 }

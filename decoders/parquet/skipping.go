@@ -26,7 +26,7 @@ func (c *chunk) indexedRows(pages []pageLocation, at int) layout.Rows {
 
 func (f *file) Index(column, group int) (extents []table.Extent, err error) {
 	c, err := f.chunkView(column, group)
-	if err != nil || c.encrypted {
+	if err != nil {
 		return nil, err
 	}
 	indexed, err := c.indexedStatistics()

@@ -93,7 +93,7 @@ func (ft *footer) doubt(l *leaf, s statistics, bounds *table.Vector) string {
 		return "Polars leaves out of them the whole of any page that has a NaN"
 	case isBytes && len(s.min)+len(s.max) == 0:
 		return "both are empty, as some writers leave them"
-	case l.field.Kind == table.Interval || l.field.Caveat != "" || l.physical == typeInt96 && order != orderInt96:
+	case l.field.Kind == table.Interval || l.holdsShapes() || l.physical == typeInt96 && order != orderInt96:
 		return "the type has no defined order"
 	case isBytes && (w.name == "" || w.before("parquet-mr", 1, 8)):
 		return "this writer may have corrupted the bounds of byte arrays (PARQUET-251)"

@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"errors"
 	"fmt"
 	"math/bits"
 	"slices"
@@ -34,6 +35,7 @@ func (f *file) Summary() (*table.Summary, error) {
 	if err != nil {
 		return nil, err
 	}
+	const mostLocksNoted = 4
 	ft, _ := f.footer()
 	for _, l := range ft.leaves {
 		field := l.field
@@ -42,9 +44,20 @@ func (f *file) Summary() (*table.Summary, error) {
 			Path: l.column.Name, Field: field, Encodings: l.valueEncodings(totals.encodings), Codecs: namesOf[codecID](totals.codecs),
 			Stored: totals.stored, Encoded: totals.encoded, Values: totals.values, Nulls: ft.nulls(l, totals.nulls),
 		}
+		if totals.hidden {
+			column.Encodings, column.Stored, column.Encoded, column.Values, column.Nulls = []string{"locked"}, -1, -1, -1, -1
+		}
 		s.Columns = append(s.Columns, column)
+		if locked, ok := errors.AsType[*table.Locked](totals.locked); ok && !slices.Contains(s.MissingKeys, locked.Key) {
+			if s.MissingKeys = append(s.MissingKeys, locked.Key); len(s.MissingKeys) <= mostLocksNoted {
+				s.Notes = append(s.Notes, locked.Message)
+			}
+		}
 	}
-	s.Facts, s.Notes = ft.facts(), ft.notes()
+	if more := len(s.MissingKeys) - mostLocksNoted; more > 0 {
+		s.Notes = append(s.Notes, "also missing: "+text.Count(more, "other key"))
+	}
+	s.Facts, s.Notes = append(ft.facts(), f.encryptionFacts(ft)...), append(s.Notes, ft.notes()...)
 	if count := ft.countColumns((*columnTotals).overcountsNulls); count > 0 {
 		s.Notes = append(s.Notes, "the statistics of "+text.Count(count, "column")+" claim more nulls than values, and are shown as unknown")
 	}
@@ -114,24 +127,24 @@ func (ft *footer) facts() []layout.Fact {
 	return facts
 }
 
+func (f *file) encryptionFacts(ft *footer) []layout.Fact {
+	if ft.encryption == nil {
+		return nil
+	}
+	footer := "the footer is in the clear, and its signature was not verified"
+	if f.encryptedFooter {
+		footer = "the footer too"
+	} else if ft.footerModule.key != nil {
+		footer = "the footer is in the clear, and its signature holds"
+	}
+	columns := ft.countColumns(func(t *columnTotals) bool { return t.encrypted || t.hidden })
+	return []layout.Fact{{Label: "encryption", Text: fmt.Sprintf("%s for %d of %s; %s", ft.encryption.name, columns, text.Count(len(ft.leaves), "column"), footer)}}
+}
+
 func (ft *footer) notes() (notes []string) {
-	note := func(count int, format string) {
-		if count > 0 {
-			notes = append(notes, fmt.Sprintf(format, text.Count(count, "column")))
-		}
+	if count := ft.countColumns(func(t *columnTotals) bool { return t.external }); count > 0 {
+		notes = append(notes, "stored in other files: "+text.Count(count, "column"))
 	}
-	var variants, shapes int
-	for _, s := range ft.shapes {
-		if s.unsupported != nil {
-			variants++
-		} else if s.leaf != nil && strings.HasPrefix(s.leaf.field.Alias, "geo") {
-			shapes++
-		}
-	}
-	note(ft.countColumns(func(t *columnTotals) bool { return t.encrypted }), "encrypted, which strata cannot decrypt yet: %s")
-	note(ft.countColumns(func(t *columnTotals) bool { return t.external }), "stored in other files: %s")
-	note(variants, "variant, which strata cannot decode yet: %s")
-	note(shapes, "geospatial, which strata shows only as WKB bytes so far: %s")
 	if ft.declaredRows != ft.totalRows {
 		notes = append(notes, fmt.Sprintf("the footer says %s, but its row groups hold %s", text.Count(ft.declaredRows, "row"), text.Number(ft.totalRows)))
 	}

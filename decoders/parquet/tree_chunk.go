@@ -41,6 +41,9 @@ func (c *chunkView) describe(leftover func(*layout.Node) (bool, error)) error {
 			f.Fact("codec", "%s, %s", c.codec, shrinkage(c.encoded, c.stored))
 		}
 		f.Fact("statistics", "%s", c.leaf.describeStatistics(c.statistics))
+		if box := readBox(c.shapes); box != nil {
+			f.Fact("shapes", "%s", box)
+		}
 		return nil
 	}
 	if n.Span.Bits() > 0 {

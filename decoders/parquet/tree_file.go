@@ -2,7 +2,6 @@ package parquet
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -61,12 +60,11 @@ func (f *file) fillRoot(t *layout.Tile) error {
 		t.Add(f.footerLengthNode(space))
 		t.Lazy("end_magic", space.Span(size-magicSize, magicSize), describeMagic("ends"))
 	}
-	if f.encryptedFooter {
-		t.Leftover = encryptedRest("pages and indexes that only the encrypted footer can find")
-		return nil
-	}
 	ft, err := f.footer()
-	if err != nil {
+	if wantsKey(err) || err != nil && f.encryptedFooter && !source.Transient(err) {
+		t.Leftover = lockedLeftover("pages and indexes that cannot be found, as " + table.BadMetadata.At(0, err).Message)
+		return nil
+	} else if err != nil {
 		return cmp.Or(f.claimFoundPages(t), err)
 	}
 	pieces := f.pieces(ft)
@@ -209,9 +207,9 @@ func (v *fileView) claimPiece(t *layout.Tile, p *piece, among pieceKind) {
 			n.Label = l.column.Name
 		}
 		switch {
-		case c.encrypted:
-			_, err := encryptedRest("an encrypted column")(n)
-			return err
+		case p.kind == pieceChunk && c.seal != nil && wantsKey(c.seal.locked):
+			c.describeLocked()
+			return nil
 		case p.kind == pieceChunk:
 			return c.describe(v.explainLeftover)
 		default:
@@ -224,12 +222,17 @@ func (v *fileView) claimPiece(t *layout.Tile, p *piece, among pieceKind) {
 // explainLeftover recognises the copy of a chunk's metadata that many writers leave after it.
 func (v *fileView) explainLeftover(n *layout.Node) (bool, error) {
 	const longestCopy = 1 << 20
+	if v.footer.countColumns(func(t *columnTotals) bool { return t.hidden }) > 0 {
+		return lockedLeftover("columns whose places are encrypted, with keys that were not given")(n)
+	}
 	data, err := n.Span.Head(longestCopy)
 	if err != nil {
 		return false, err
 	}
 	meta, of, length := parseMetadataCopy(data)
-	if length == 0 {
+	if length == 0 && v.footer.encryption != nil && moduleLength(data) == n.Span.Length() {
+		return lockedLeftover("a module that nothing points at: a spare copy of a chunk's metadata, as Arrow's writers leave")(n)
+	} else if length == 0 {
 		return false, nil
 	}
 	notes := annotator{file: v.file}
@@ -245,14 +248,6 @@ func (v *fileView) explainLeftover(n *layout.Node) (bool, error) {
 		return notes.tree().Fill(t, layout.Buffer{Space: v.space, Base: n.Span.Offset(), Data: data}, of)
 	}
 	return true, nil
-}
-
-func encryptedRest(what string) func(*layout.Node) (bool, error) {
-	return func(n *layout.Node) (bool, error) {
-		n.Kind, n.Class, n.Summary, n.Term = layout.KindEncrypted, layout.Unused, "encrypted", "encryption"
-		n.Explain = layout.Says("%s of %s. strata cannot decrypt Parquet yet.", n.Extent(), what)
-		return true, nil
-	}
 }
 
 func describeMagic(verb string) func(*layout.Node) error {
@@ -297,9 +292,8 @@ func (f *file) footerNode(space *layout.Space) *layout.Node {
 		Name: "footer", Kind: "footer", Class: layout.Metadata, Term: "footer", Summary: fileMetaDataIDL.Name,
 		Span: space.Span(f.footerOffset, f.footerLength),
 	}
-	of, rest := &fileMetaDataIDL, "the footer's signature"
 	if f.encryptedFooter {
-		of, rest, n.Summary = &fileCryptoIDL, "the file's metadata", "encrypted"
+		n.Summary = "encrypted"
 	}
 	if f.damage != nil {
 		n.Term, n.Summary = rebuiltTerm, "rebuilt: found without its length"
@@ -321,14 +315,28 @@ func (f *file) footerNode(space *layout.Space) *layout.Node {
 		if err != nil {
 			return err
 		}
+		return f.fillFooter(t, layout.Buffer{Space: space, Base: f.footerOffset, Data: data})
+	}
+	return n
+}
+
+func (f *file) fillFooter(t *layout.Tile, data layout.Buffer) error {
+	notes := annotator{file: f}
+	if !f.encryptedFooter {
 		ft, err := f.footer()
 		if source.Transient(err) {
 			return err
+		} else if wantsKey(err) {
+			t.Leftover = signatureLeftover(&module{locked: err})
+		} else if err == nil && ft.encryption != nil {
+			t.Leftover = signatureLeftover(ft.footerModule)
 		}
-		if errors.Is(err, errors.ErrUnsupported) || err == nil && ft.encrypted {
-			t.Leftover = encryptedRest(rest)
-		}
-		return annotator{file: f}.tree().Fill(t, layout.Buffer{Space: space, Base: f.footerOffset, Data: data}, of)
+		return notes.tree().Fill(t, data, &fileMetaDataIDL)
 	}
-	return n
+	sealed, _ := f.sealedFooter()
+	if err := notes.tree().Fill(t, data, &fileCryptoIDL); err != nil || sealed == nil {
+		return err
+	}
+	_, err := f.claimModule(t, "metadata", f.footerOffset+sealed.start, sealed.module, notes.fill(&fileMetaDataIDL))
+	return err
 }

@@ -12,18 +12,19 @@ import (
 var indexKinds = [...]struct {
 	noun, singular, plural, term, says string
 	of                                 *thrift.StructType
+	module                             moduleType
 }{
 	pieceBloom: {
 		"bloom filter", "bloom_filter", "bloom_filters", "bloom filter",
-		"Can tell that a value is not among the %[2]s of `%[1]s`, without reading them.", &bloomHeaderIDL,
+		"Can tell that a value is not among the %[2]s of `%[1]s`, without reading them.", &bloomHeaderIDL, moduleBloomHeader,
 	},
 	pieceColumnIndex: {
 		"column index", "column_index", "column_indexes", "column index",
-		"The least and greatest value of each page of `%s`, over %s.", &columnIndexIDL,
+		"The least and greatest value of each page of `%s`, over %s.", &columnIndexIDL, moduleColumnIndex,
 	},
 	pieceOffsetIndex: {
 		"offset index", "offset_index", "offset_indexes", "offset index",
-		"Where each page of `%s` starts, and at which of its %s.", &offsetIndexIDL,
+		"Where each page of `%s` starts, and at which of its %s.", &offsetIndexIDL, moduleOffsetIndex,
 	},
 }
 
@@ -31,21 +32,31 @@ func (c *chunkView) describeIndex(kind pieceKind, leftover func(*layout.Node) (b
 	n, index := c.node, &indexKinds[kind]
 	n.Kind, n.Class, n.Summary, n.Term = kindIndex, layout.Index, index.noun, index.term
 	n.Explain = layout.Says(index.says, c.leaf.column.Name, text.Count(c.rows().Count, "row"))
-	tree := annotator{c.file, c.leaf}.tree()
-	n.Fill = func(t *layout.Tile) error {
-		if t.Leftover = leftover; kind == pieceBloom {
-			return fillBloom(t, tree)
-		}
-		data, err := t.Span().Load()
-		if err != nil {
+	notes := annotator{c.file, c.leaf}
+	n.Fill = func(t *layout.Tile) (err error) {
+		switch t.Leftover = leftover; {
+		case kind == pieceBloom:
+			return c.fillBloom(t, notes.fill(index.of))
+		case c.seal != nil:
+			_, err = c.file.claimModule(t, "encrypted", n.Span.Offset(), c.seal.module(index.module, 0), notes.fill(index.of))
 			return err
 		}
-		return tree.Fill(t, data, index.of)
+		return notes.fill(index.of)(t)
 	}
 }
 
-func fillBloom(t *layout.Tile, tree thrift.Tree) error {
+func (c *chunkView) fillBloom(t *layout.Tile, fillHeader func(*layout.Tile) error) error {
 	span := t.Span()
+	if c.seal != nil {
+		end, err := c.file.claimModule(t, "header", span.Offset(), c.seal.module(moduleBloomHeader, 0), fillHeader)
+		if err == nil {
+			_, err = c.file.claimModule(t, "encrypted_bitset", end, c.seal.module(moduleBloomBitset, 0), func(t *layout.Tile) error {
+				t.Add(bitsetNode(t.Span()))
+				return nil
+			})
+		}
+		return err
+	}
 	head, err := span.Head(usualHeaderSize)
 	if err != nil {
 		return err
@@ -54,23 +65,23 @@ func fillBloom(t *layout.Tile, tree thrift.Tree) error {
 	if err != nil {
 		return err
 	}
-	header := layout.Buffer{Space: span.Space, Base: span.Offset(), Data: head[:length]}
 	t.Add(&layout.Node{
-		Name: "header", Kind: "struct", Class: layout.Metadata, Span: header.Whole(), Summary: bloomHeaderIDL.Name, Term: "thrift",
-		Explain: layout.Says("Says that a bitset of %s follows, and how values are hashed into it.", text.Size(size)),
-		Fill:    func(t *layout.Tile) error { return tree.Fill(t, header, &bloomHeaderIDL) },
+		Name: "header", Kind: "struct", Class: layout.Metadata, Span: span.Space.Span(span.Offset(), int64(length)), Summary: bloomHeaderIDL.Name, Term: "thrift",
+		Explain: layout.Says("Says that a bitset of %s follows, and how values are hashed into it.", text.Size(size)), Fill: fillHeader,
 	})
-	bitset := &layout.Node{
-		Name: "bitset", Kind: layout.KindBitset, Term: "bloom filter", Summary: text.Count(size/bloomBlockSize, "block"),
-		Span: span.Space.Span(span.Offset()+int64(length), int64(size)),
-	}
-	bitset.Explain = func(f *layout.Figure) error {
-		data, err := bitset.Span.Load()
-		explainBitset(f, data.Data)
-		return err
-	}
-	t.Add(bitset)
+	t.Add(bitsetNode(span.Space.Span(span.Offset()+int64(length), int64(size))))
 	return nil
+}
+
+func bitsetNode(span layout.Span) *layout.Node {
+	return &layout.Node{
+		Name: "bitset", Kind: layout.KindBitset, Term: "bloom filter", Summary: text.Count(span.Length()/bloomBlockSize, "block"), Span: span,
+		Explain: func(f *layout.Figure) error {
+			data, err := span.Load()
+			explainBitset(f, data.Data)
+			return err
+		},
+	}
 }
 
 func explainBitset(f *layout.Figure, bitset []byte) {

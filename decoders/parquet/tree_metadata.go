@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"strata/decoders/thrift"
+	"strata/decoders/wkb"
 	"strata/internal/table"
 	"strata/internal/text"
 	"strata/layout"
@@ -18,6 +19,17 @@ type annotator struct {
 }
 
 func (a annotator) tree() thrift.Tree { return thrift.Tree{Annotate: a.annotate} }
+
+// fill makes a Fill for a node, or a space, that is one struct.
+func (a annotator) fill(of *structType) func(*layout.Tile) error {
+	return func(t *layout.Tile) error {
+		data, err := t.Span().Load()
+		if err != nil {
+			return err
+		}
+		return a.tree().Fill(t, data, of)
+	}
+}
 
 func (a annotator) leafAt(v *thrift.Value) *leaf {
 	column := max(v.IndexIn("columns"), v.IndexIn("column_orders"))
@@ -45,13 +57,42 @@ func (a annotator) annotate(n *layout.Node, v *thrift.Value) {
 		propertyOf(v.In).Describe(n)
 	case v.Type == thrift.I64 && strings.HasSuffix(name, "offset") && name != "file_offset" && v.Int > 0:
 		n.Link = a.file.root.LinkTo(v.Int, kindPage, kindIndex)
+	case name == "encrypted_column_metadata" && v.Type == thrift.Binary:
+		a.annotateSealed(n, v)
+	case name == "geospatial_types" && v.Index >= 0:
+		n.Summary = wkb.TypeName(v.Int)
 	case name == "crc":
 		n.Summary = fmt.Sprintf("%08x", uint32(v.Int))
 	}
 }
 
+func (a annotator) annotateSealed(n *layout.Node, v *thrift.Value) {
+	ft, err := a.file.footer()
+	group, l := v.IndexIn("row_groups"), a.leafAt(v)
+	if err != nil || l == nil || group < 0 || group >= len(ft.rows) {
+		return
+	}
+	var c chunk
+	if c.open(a.file, ft, group, l); c.seal == nil {
+		return
+	}
+	start := n.Span.Offset() + n.Span.Length() - int64(len(v.Bytes))
+	n.Value, n.Summary = "", text.Size(len(v.Bytes))
+	n.Fill = func(t *layout.Tile) error {
+		t.Add(&layout.Node{
+			Name: "header", Kind: "header", Class: layout.Framing, Term: "thrift", Summary: "field 9, and its length",
+			Span: n.Span.Space.Span(n.Span.Offset(), start-n.Span.Offset()), Explain: n.Explain,
+		})
+		_, err := a.file.claimModule(t, "metadata", start, c.seal.module(moduleColumnMetaData, 0), annotator{a.file, l}.fill(&columnMetaDataIDL))
+		return err
+	}
+}
+
 func (a annotator) annotateStruct(n *layout.Node, v *thrift.Value) {
 	r := &thrift.Reader{Data: v.Bytes}
+	if v.Field.Name == "geospatial_statistics" {
+		n.Summary, n.Term = readBox(v.Bytes).String(), "bounding box"
+	}
 	switch l := a.leafAt(v); v.Field.Struct {
 	case &schemaElementIDL:
 		e := readElement(r, thrift.Struct, &element{})

@@ -90,6 +90,9 @@ func (p *pageView) parts() (*pageParts, error) {
 			return &pageParts{values: payload}, nil
 		}
 		levels, err := p.file.source.Bytes(p.header.bodyOffset(), int64(p.header.levelsLength()))
+		if p.header.sealed != nil && len(levels) > 0 {
+			levels, err = p.stored()
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -101,7 +104,29 @@ func (p *pageView) parts() (*pageParts, error) {
 func (p *pageView) fill(t *layout.Tile) error {
 	h, space := &p.header, t.Span().Space
 	t.Add(p.headerNode(space.Span(h.offset, int64(h.length))))
-	payload := &layout.Node{Name: "body", Kind: "body", Span: space.Span(h.bodyOffset()+int64(h.levelsLength()), int64(h.stored-h.levelsLength()))}
+	if h.sealed == nil {
+		p.addBody(t, h.bodyOffset(), h.levelsLength())
+		return nil
+	}
+	prefix, err := space.Read(h.bodyOffset(), min(prefixSize, int64(h.stored)))
+	if err != nil {
+		return err
+	}
+	inClear := h.clearLevels(prefix)
+	if inClear > 0 {
+		p.addLevels(t, space, h.bodyOffset(), h.repLength, h.defLength)
+	}
+	_, err = p.file.claimModule(t, "encrypted_body", h.bodyOffset()+int64(inClear), h.sealed.body, func(t *layout.Tile) error {
+		p.addBody(t, 0, h.levelsLength()-inClear)
+		return nil
+	})
+	return err
+}
+
+// addBody claims the payload, after so many bytes of version 2 levels.
+func (p *pageView) addBody(t *layout.Tile, offset int64, levels int) {
+	h, space := &p.header, t.Span().Space
+	payload := &layout.Node{Name: "body", Kind: "body", Span: space.Span(offset+int64(levels), int64(max(h.plainLength()-h.levelsLength(), 0)))}
 	switch h.kind {
 	case pageV1:
 		payload.Fill, payload.Summary, payload.Term = p.fillV1, "levels and values", "page"
@@ -110,7 +135,9 @@ func (p *pageView) fill(t *layout.Tile) error {
 		}
 		payload.Explain = layout.Says("The page's %s, uncompressed, in %s.", payload.Summary, payload.Extent())
 	case pageV2:
-		p.addLevels(t, space, h.bodyOffset(), h.repLength, h.defLength)
+		if levels == h.levelsLength() {
+			p.addLevels(t, space, offset, h.repLength, h.defLength)
+		}
 		payload.Name = "values"
 		p.describeValues(payload)
 	case pageDictionary:
@@ -122,7 +149,6 @@ func (p *pageView) fill(t *layout.Tile) error {
 		p.compress(payload)
 	}
 	t.Add(payload)
-	return nil
 }
 
 // compress moves a node's content into a decoded space.
@@ -142,18 +168,16 @@ func (p *pageView) compress(n *layout.Node) {
 
 func (p *pageView) headerNode(span layout.Span) *layout.Node {
 	h := &p.header
-	return &layout.Node{
+	n := &layout.Node{
 		Name: "header", Kind: "struct", Class: layout.Metadata, Span: span, Summary: h.kind.String(), Term: "thrift",
 		Explain: layout.Says("Says that a %s of %s follows, with %s. It is never compressed, so a reader can step from page to page.",
 			h.kind, text.Count(h.stored, "byte"), text.Count(h.values, "value")),
-		Fill: func(t *layout.Tile) error {
-			data, err := span.Load()
-			if err != nil {
-				return err
-			}
-			return annotator{p.file, p.leaf}.tree().Fill(t, data, &pageHeaderIDL)
-		},
+		Fill: annotator{p.file, p.leaf}.fill(&pageHeaderIDL),
 	}
+	if h.sealed != nil {
+		p.file.describeModule(n, h.sealed.header, n.Fill)
+	}
+	return n
 }
 
 func (p *pageView) fillV1(t *layout.Tile) error {

@@ -82,25 +82,28 @@ func (v *valuesView) plainStrings() layout.Series {
 			bytes, err := length.Parent.Resolve("bytes")
 			return []layout.Step{
 				{Role: layout.RoleLength, Node: length, Says: length.Value + " bytes follow"},
-				{Role: layout.RoleValue, Node: bytes, Says: layout.BriefValue(length.Parent.Value)},
+				{Role: layout.RoleValue, Node: bytes, Says: layout.BriefValue(length.Parent.Gist())},
 			}, err
 		},
 	}
 }
 
 func (v *valuesView) describeString(n *layout.Node, item int, data layout.Buffer) error {
-	if err := v.describeValue(n, item); err != nil {
+	body := data.From(prefixSize)
+	bytes := &layout.Node{Name: "bytes", Span: body.Whole()}
+	if err := v.describeValue(bytes, item); err != nil {
 		return err
 	}
-	body := data.From(prefixSize)
+	n.Label, n.Kind, n.Term, n.Value, n.Summary, n.Rows, n.Explain = bytes.Label, bytes.Kind, bytes.Term, bytes.Value, bytes.Summary, bytes.Rows, bytes.Explain
 	n.Also(func(f *layout.Figure) error {
 		f.Fact("stored as", "a four-byte length of %s, then the bytes", text.Number(len(body.Data)))
 		v.leaf.explainBytes(f, body.Data)
 		return nil
 	})
+	bytes.Label, bytes.Explain = "", n.Explain
 	n.Fill = func(t *layout.Tile) error {
 		t.Add(lengthNode(data.Slice(0, prefixSize), "the value takes"))
-		t.Add(&layout.Node{Name: "bytes", Kind: layout.KindValue, Span: body.Whole(), Value: n.Value, Term: n.Term, Explain: n.Explain})
+		t.Add(bytes)
 		return nil
 	}
 	return nil
@@ -128,9 +131,6 @@ func (l *leaf) explainBytes(f *layout.Figure, data []byte) {
 		f.Fact("stored", "%s, highest byte first, with the point %s from the right", unscaled, text.Count(field.Scale, "place"))
 	case field.Kind == table.String:
 		f.Draw(layout.LetterStrip(data[:min(len(data), mostDrawn/2)]))
-	}
-	if l.field.Alias == "geometry" || l.field.Alias == "geography" {
-		f.Say("It is a shape in Well-Known Binary, which strata shows only as bytes so far.")
 	}
 }
 

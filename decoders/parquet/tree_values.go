@@ -1,9 +1,13 @@
 package parquet
 
 import (
+	"bytes"
 	"fmt"
 	"strconv"
 
+	"strata/decoders/variant"
+	"strata/decoders/wkb"
+	"strata/internal/source"
 	"strata/internal/table"
 	"strata/internal/text"
 	"strata/layout"
@@ -142,7 +146,39 @@ func (v *valuesView) describeValue(n *layout.Node, item int) (err error) {
 		f.Say("%s`%s` is %s.", rows.Opening(), v.leaf.shownName(), value)
 		return err
 	}
+	if err == nil && (v.leaf.holdsShapes() || v.leaf.variantMetadata != nil) {
+		return v.unfold(n, item)
+	}
 	return err
+}
+
+// unfold gives nodes to what lies inside a shape, or a part of a variant.
+func (v *valuesView) unfold(n *layout.Node, item int) error {
+	var data []byte
+	var fill func(*layout.Tile, layout.Buffer) error
+	if err := v.values.with(item, func(window *table.Vector, slot int) { data = bytes.Clone(window.Bytes.At(slot)) }); err != nil {
+		return err
+	}
+	switch v.leaf.variantMetadata {
+	case nil:
+		fill = wkb.Describe(n, data)
+	case v.leaf:
+		fill = variant.DescribeMetadata(n, data)
+	default:
+		metadata, err := v.metadataOf(item)
+		if source.Transient(err) {
+			return err
+		}
+		fill = variant.DescribeValue(n, data, metadata)
+	}
+	n.Fill = func(t *layout.Tile) error {
+		return fill(t, layout.Buffer{Space: t.Span().Space, Base: t.Span().Offset(), Data: data})
+	}
+	if n.Span.Length() != int64(len(data)) { // it starts with a part of the value before
+		n.Open(layout.Block(func() ([]byte, error) { return data, nil }), int64(len(data)), n.Fill)
+		n.Fill = nil
+	}
+	return nil
 }
 
 func (v *valuesView) booleans() *smallInts {
@@ -178,11 +214,15 @@ func (v *valuesView) indices() (layout.Series, error) {
 		if err := checkIndices([]uint32{index}, dictionary); err != nil {
 			return smallMeaning{}, err
 		}
-		value := table.Spell(v.leaf.field, &dictionary.Values, int(index), table.Style{})
+		value := table.Spell(v.leaf.field, &dictionary.Values, int(index), table.Style{Bare: v.leaf.field.Notation != nil, Binary: table.Readable})
 		return smallMeaning{strconv.Itoa(int(index)), layout.BriefValue(value), "the dictionary has " + layout.BriefValue(value) + " there"}, nil
 	}
 	ints.follow = func(index uint32) ([]layout.Step, error) {
-		return v.chunkView.node.TraceChild("dictionary/body", int(index))
+		page, err := v.chunkView.node.Resolve("dictionary")
+		if err != nil {
+			return nil, err
+		}
+		return traceInPage(page, "body", int(index))
 	}
 	widthNode := &layout.Node{
 		Name: "bit_width", Label: "bit width", Kind: layout.KindField, Class: layout.Framing, Term: "dictionary",

@@ -30,6 +30,8 @@ type codec struct {
 	open      func(in *input, from checkpoint) (io.Reader, error)
 	// find lists the members, where the decoder does not report them.
 	find func(layout.Span) ([]member, error)
+	// fields, if set, cuts a member's header into its parts.
+	fields func(header []byte) []headerField
 	// member is what the format calls one, and header and trailer say what those parts of it hold.
 	member, header, trailer string
 	// splits is "yes" or "no", for whether Hadoop can start reading in the middle, and why.
@@ -50,7 +52,7 @@ const (
 
 func allCodecs() []*codec {
 	hadoop := func(name, extension string, bare codecs.Codec) *codec {
-		return &codec{name: name, extension: extension, open: openHadoop(bare), member: "chunk", splits: noMarkerSplit,
+		return &codec{name: name, extension: extension, open: openHadoop(bare), fields: hadoopFields, member: "chunk", splits: noMarkerSplit,
 			header: "Hadoop's own framing, 4 bytes each: the plain size if a block starts here, then this chunk's stored size."}
 	}
 	return []*codec{
@@ -65,11 +67,12 @@ func allCodecs() []*codec {
 			splits: "yes: a task can search for the marker that starts a block"},
 		{name: "xz", magic: hexMagic("fd377a585a00"), find: oneMember(12), member: "stream", splits: "no: Hadoop has no codec for xz",
 			open: library(func(r io.Reader) (io.Reader, error) { return xz.NewReader(r) }), header: "xz's magic, the kind of checksum, and a CRC-32 of that."},
-		{name: "lz4", magic: hexMagic("04224d18"), find: oneMember(4), member: "frame", splits: "no: this is the lz4 tool's frame, which Hadoop does not read",
-			open: library(func(r io.Reader) (io.Reader, error) { return lz4.NewReader(r), nil }), header: "The magic of the lz4 tool's frame."},
+		{name: "lz4", magic: hexMagic("04224d18"), find: lz4Blocks, fields: lz4Fields, member: "block", splits: "no: this is the lz4 tool's frame, which Hadoop does not read",
+			open:   library(func(r io.Reader) (io.Reader, error) { return lz4.NewReader(r), nil }),
+			header: "The block's stored size; 0 ends the frame. The first also has the frame's own header.", trailer: "The XXH32 of the block or, after the last, of all the plain bytes. It is verified."},
 		{name: "snappy", magic: hexMagic("ff060000734e61507059"), find: oneMember(10), member: "stream", splits: "no: this is Snappy's own framing, which Hadoop does not read",
 			open: library(func(r io.Reader) (io.Reader, error) { return snappy.NewReader(r), nil }), header: "The magic of Snappy's own framing."},
-		{name: "lzop", magic: hexMagic("894c5a4f000d0a1a0a"), open: openLzop, member: "block", splits: "only with an index file that lists where the blocks start",
+		{name: "lzop", magic: hexMagic("894c5a4f000d0a1a0a"), open: openLzop, fields: lzopFields, member: "block", splits: "only with an index file that lists where the blocks start",
 			header: "The block's plain size, stored size and checksums. The first also has lzop's own header, and a plain size of 0 ends the file."},
 		{name: "zlib", extension: ".deflate", open: openInflate(zlibFraming), member: "stream", splits: noDeflateSplit,
 			header: "Says that deflate follows, with its window size and level.", trailer: "The Adler-32 of the plain bytes, which is verified."},

@@ -3,10 +3,7 @@ package stream
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"strconv"
-
-	"github.com/klauspost/compress/zstd"
 
 	"strata/decoders/record"
 	"strata/internal/source"
@@ -83,65 +80,13 @@ func (l *Layer) fillMember(t *layout.Tile, m member) error {
 		if err != nil {
 			return err
 		}
-		if len(data.Data) > 0 {
-			t.Add(record.Field(part.name, data, table.Quote(fmt.Sprintf("% x", data.Data)), part.says, nil))
+		if len(data.Data) == 0 {
+			continue
+		}
+		n := record.Field(part.name, data, table.Quote(fmt.Sprintf("% x", data.Data)), part.says, nil)
+		if t.Add(n); part.name == "header" && l.fields != nil {
+			n.Value, n.Summary, n.Fill = "", "sizes and checksums", fillFields(data, l.fields(data.Data))
 		}
 	}
 	return nil
-}
-
-func oneMember(headerSize int64) func(layout.Span) ([]member, error) {
-	return func(span layout.Span) ([]member, error) {
-		return []member{{0, min(headerSize, span.Length()), span.Length(), span.Length()}}, nil
-	}
-}
-
-func bzip2Streams(span layout.Span) (members []member, err error) {
-	const headerSize, signatureSize = 4, 10
-	signature, size := regexp.MustCompile(`BZh[1-9]1AY&SY`), span.Length()
-	members = []member{{0, headerSize, size, size}}
-	const step = 1 << 20
-	for at := int64(1); at < size; at += step {
-		data, err := span.Space.Read(at, min(step+signatureSize-1, size-at))
-		if err != nil {
-			return nil, err
-		}
-		for _, match := range signature.FindAllIndex(data, -1) {
-			start, last := at+int64(match[0]), &members[len(members)-1]
-			last.trailer, last.end = start, start
-			members = append(members, member{start, start + headerSize, size, size})
-		}
-	}
-	return members, nil
-}
-
-// zstdFrames steps over the blocks of each frame by their 3-byte headers.
-func zstdFrames(span layout.Span) (members []member, err error) {
-	const blockHeaderSize, checksumSize, repeatedByte = 3, 4, 1
-	for at, size := int64(0), span.Length(); at < size; {
-		var frame zstd.Header
-		data, err := span.Space.Read(at, min(zstd.HeaderMaxSize, size-at))
-		if err := cmp.Or(err, frame.Decode(data)); err != nil {
-			return members, err
-		}
-		m := member{start: at, body: at + int64(frame.HeaderSize)}
-		m.trailer = m.body + int64(frame.SkippableSize)
-		for last := frame.Skippable; !last; {
-			if data, err = span.Space.Read(m.trailer, blockHeaderSize); err != nil {
-				return members, err
-			}
-			length := int64(data[0])>>3 | int64(data[1])<<5 | int64(data[2])<<13
-			if last = data[0]&1 != 0; data[0]>>1&3 == repeatedByte {
-				length = 1
-			}
-			m.trailer += blockHeaderSize + length
-		}
-		if m.end = m.trailer; frame.HasCheckSum {
-			m.end += checksumSize
-		}
-		if at = m.end; at <= size {
-			members = append(members, m)
-		}
-	}
-	return members, nil
 }

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"sync"
 
+	"strata/decoders/jsonwalk"
 	"strata/internal/table"
 	"strata/layout"
 )
@@ -146,7 +147,7 @@ func keyedDecoder(fields []*table.Field, columns *columnSet, each members) func(
 				if string(key) == fields[i].Name {
 					values[i] = append(values[i][:0], value...)
 				} else if len(values[i]) == 0 {
-					values[i] = appendWithin(values[i], value, fields[i].Within)
+					values[i] = jsonwalk.AppendWithin(values[i], value, fields[i].Within)
 				}
 			}
 		})

@@ -5,11 +5,10 @@ import (
 	"cmp"
 	"errors"
 	"io"
-	"strings"
-	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"strata/decoders/jsonwalk"
 	"strata/internal/table"
 )
 
@@ -20,30 +19,12 @@ type jsonRows struct {
 	oneToALine bool
 }
 
-// Text is checked for UTF-8 before it gets here, and a lone \ud800 is kept as it is written.
-var lenient = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true), jsontext.PreserveRawStrings(true)}
-
-type tokenizer struct {
-	jsontext.Decoder
-	// The library reads a bytes.Buffer in place.
-	buffer bytes.Buffer
-}
-
-var tokenizers = sync.Pool{New: func() any { return new(tokenizer) }}
-
-func tokenize(data []byte) *tokenizer {
-	t := tokenizers.Get().(*tokenizer)
-	t.buffer = *bytes.NewBuffer(data)
-	t.Reset(&t.buffer, lenient...)
-	return t
-}
-
 var notANumber = lazyPattern(`^(NaN|-?Infinity)`)
 
 // valueLength returns the position after the first value.
 func valueLength(data []byte, atEnd bool) (int, error) {
-	t := tokenize(data)
-	defer tokenizers.Put(t)
+	t := jsonwalk.Tokenize(data)
+	defer t.Release()
 	_, err := t.ReadValue()
 	ended := errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
 	switch syntactic, _ := errors.AsType[*jsontext.SyntacticError](err); {
@@ -71,7 +52,7 @@ func (f *file) openJSON(sample []byte, start int) {
 	if j.inArray = j.inArray && bytes.HasPrefix(sample[first:], []byte("[")); j.inArray {
 		f.preamble = append(f.preamble, opening{name: "open", says: "Opens the array whose elements are the rows.", from: start, to: first + 1})
 	} else {
-		j.oneToALine = jsontext.Value(sample[first:lineEnd(sample, first)]).IsValid(lenient...) || startsWithObjectLines(sample[first:])
+		j.oneToALine = jsontext.Value(sample[first:lineEnd(sample, first)]).IsValid(jsonwalk.Lenient...) || startsWithObjectLines(sample[first:])
 	}
 	f.syntax = j
 }
@@ -118,7 +99,7 @@ func (j jsonRows) cut(data []byte, first, atEnd bool) (int, error) {
 // appendValue appends a row's value as compact JSON, which also checks it.
 func (j jsonRows) appendValue(out, row []byte) ([]byte, error) {
 	start := len(out)
-	out, err := jsontext.AppendFormat(out, row[j.valueStart(row):], lenient...)
+	out, err := jsontext.AppendFormat(out, row[j.valueStart(row):], jsonwalk.Lenient...)
 	if err == nil {
 		return table.DefuseJSON(out, start), nil
 	}
@@ -126,77 +107,13 @@ func (j jsonRows) appendValue(out, row []byte) ([]byte, error) {
 	return nil, cmp.Or(err, slipf(length, "malformed JSON: more follows the value on its line"))
 }
 
-// member is a key and value of an object, or an element of an array. It starts where the one before ends.
-type member struct {
-	key              []byte
-	start, value, to int
-}
-
-// eachMember goes through an object or array, and returns the position after its last member.
-func eachMember(data []byte, yield func(member)) int {
-	t := tokenize(data)
-	defer tokenizers.Put(t)
-	var key []byte
-	_, err := t.ReadToken()
-	for at := 1; ; at = int(t.InputOffset()) {
-		var raw jsontext.Value
-		if next := t.PeekKind(); err != nil || next == '}' || next == ']' {
-			return at
-		}
-		if data[0] == '{' {
-			if raw, err = t.ReadValue(); err != nil {
-				return at
-			}
-			end := int(t.InputOffset())
-			if key = data[end-len(raw)+1 : end-1]; bytes.IndexByte(raw, '\\') >= 0 {
-				key, _ = jsontext.AppendUnquote(nil, raw) // a key with a lone surrogate is named as well as it can be
-			}
-		}
-		if raw, err = t.ReadValue(); err == nil {
-			yield(member{key, at, int(t.InputOffset()) - len(raw), int(t.InputOffset())})
-		}
-	}
-}
-
-// appendWithin appends the part of a value that a dotted path names, or null. In an array it takes that of each element.
-func appendWithin(out, value []byte, path string) []byte {
-	switch {
-	case path == "":
-		return append(out, value...)
-	case value[0] == '[':
-		out = append(out, '[')
-		eachMember(value, func(m member) { out = append(appendWithin(out, value[m.value:m.to], path), ',') })
-		return append(bytes.TrimSuffix(out, []byte(",")), ']')
-	case value[0] == '{':
-		var found []byte
-		var below string
-		eachMember(value, func(m member) {
-			if rest, leads := pathBelow(path, string(m.key)); leads && (found == nil || len(rest) <= len(below)) {
-				found, below = value[m.value:m.to], rest
-			}
-		})
-		if found != nil {
-			return appendWithin(out, found, below)
-		}
-	}
-	return append(out, "null"...)
-}
-
-// pathBelow is what is left of a dotted path after a key, which may have dots of its own.
-func pathBelow(path, key string) (rest string, leads bool) {
-	if path == key {
-		return "", true
-	}
-	return strings.CutPrefix(path, key+".")
-}
-
 // bareKey is the column of a row that is not an object.
 const bareKey = "value"
 
 func (j jsonRows) survey(row []byte, columns *columnSet) {
 	if value := row[j.valueStart(row):]; value[0] == '{' {
-		eachMember(value, func(m member) { columns.add(m.key, table.JSON) })
-	} else if jsontext.Value(value).IsValid(lenient...) {
+		jsonwalk.EachMember(value, func(m jsonwalk.Member) { columns.add(m.Key, table.JSON) })
+	} else if jsontext.Value(value).IsValid(jsonwalk.Lenient...) {
 		columns.add([]byte(bareKey), table.JSON)
 	}
 }
@@ -221,11 +138,11 @@ func (j jsonRows) newDecoder(fields []*table.Field, columns *columnSet) func([]b
 	return keyedDecoder(fields, columns, func(row []byte, yield func(key, value []byte)) (err error) {
 		object := row[j.valueStart(row):]
 		if object[0] == '{' {
-			end := eachMember(object, func(m member) {
-				if value = append(value[:0], object[m.value:m.to]...); value[0] == '{' || value[0] == '[' {
-					value, _ = j.appendValue(value[:0], object[m.value:m.to]) // it has just been read
+			end := jsonwalk.EachMember(object, func(m jsonwalk.Member) {
+				if value = append(value[:0], object[m.Value:m.To]...); value[0] == '{' || value[0] == '[' {
+					value, _ = j.appendValue(value[:0], object[m.Value:m.To]) // it has just been read
 				}
-				yield(m.key, table.DefuseJSON(value, 0))
+				yield(m.Key, table.DefuseJSON(value, 0))
 			})
 			if string(bytes.Trim(object[end:], whiteSpace)) == "}" {
 				return nil

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"strconv"
 
+	"strata/decoders/jsonwalk"
 	"strata/decoders/record"
 	"strata/internal/text"
 	"strata/layout"
@@ -63,17 +64,17 @@ func describeJSON(n *layout.Node, data layout.Buffer, start int, subject string,
 func fillJSON(t *layout.Tile, data layout.Buffer, columns *columnSet) {
 	t.Add(framing("open", data.Slice(0, 1), "A brace opens an object, and a bracket an array.", "json"))
 	count := 0
-	end := eachMember(data.Data, func(m member) {
-		name, isKey := string(m.key), data.Data[0] == '{'
+	end := jsonwalk.EachMember(data.Data, func(m jsonwalk.Member) {
+		name, isKey := string(m.Key), data.Data[0] == '{'
 		if !isKey {
 			name = strconv.Itoa(count)
 		}
 		count++
-		t.Lazy(name, data.Span(m.start, m.to), func(n *layout.Node) error {
+		t.Lazy(name, data.Span(m.Start, m.To), func(n *layout.Node) error {
 			if n.Label = name; columns != nil && isKey {
 				columns.claim(n, name)
 			}
-			describeJSON(n, data.Slice(m.start, m.to), m.value-m.start, "`"+name+"`", nil)
+			describeJSON(n, data.Slice(m.Start, m.To), m.Value-m.Start, "`"+name+"`", nil)
 			return nil
 		})
 	})

@@ -156,7 +156,7 @@ func Check(ctx context.Context, src *source.Source, file table.File, seen func(*
 	}
 	if damage := cmp.Or(err, Damage(file)); damage != nil {
 		f := table.BadMetadata.At(0, damage)
-		f.Uncounted = err != nil
+		f.Uncounted = err != nil && !f.Code.Unread()
 		r.add(root, f)
 	}
 	if src.Size() == 0 {

@@ -67,7 +67,7 @@ func FindCell(ctx context.Context, file table.File, fields []*table.Field, rows 
 func scanCells(ctx context.Context, file table.File, request table.Request, query string, accept func(CellAt) bool, first bool) (found CellAt, err error) {
 	const step = 256
 	newWorker := func() Worker[CellAt] {
-		c, matches := newColumns(request.Fields, table.Style{Bare: true}), Matcher(query)
+		c, matches := newColumns(request.Fields, table.ForPeople), Matcher(query)
 		return func(batch *table.Batch, send func(CellAt) bool) {
 			c.start(batch)
 			last := CellAt{Row: -1}

@@ -130,7 +130,7 @@ func tallyColumn(ctx context.Context, file table.File, path []table.Part, see fu
 	var mu sync.Mutex
 	var tallies []*tally
 	newWorker := func() Worker[struct{}] {
-		t, speller := newTally(), table.NewSpeller(field, table.Style{Bare: true})
+		t, speller := newTally(), table.NewSpeller(field, table.ForPeople)
 		mu.Lock()
 		defer mu.Unlock()
 		tallies = append(tallies, t)

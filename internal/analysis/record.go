@@ -59,7 +59,7 @@ type unfolder []RecordLine
 func (u *unfolder) add(line RecordLine, v *table.Vector, slot int) {
 	field := line.Path[len(line.Path)-1].Field
 	if line.Null = v.IsNull(slot) || field.Kind == table.Null; line.Null || !field.Nested() {
-		line.Text = table.Spell(field, v, slot, table.Style{Bare: true})
+		line.Text = table.Spell(field, v, slot, table.ForPeople)
 		*u = append(*u, line)
 		return
 	}

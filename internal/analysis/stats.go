@@ -149,3 +149,18 @@ func WithColumns[T any](ctx context.Context, file table.File, pick func(schema *
 	}
 	return picked, err
 }
+
+// EncloseShapes returns the box around some extents, or nil unless all that have values have one.
+func EncloseShapes(extents []table.Extent) (whole *table.Box) {
+	for i := range extents {
+		switch e := &extents[i]; {
+		case e.Box == nil && e.Values != e.Nulls:
+			return nil
+		case e.Box != nil && whole != nil && e.Values != e.Nulls:
+			whole = whole.Join(e.Box)
+		case whole == nil && e.Values != e.Nulls:
+			whole = e.Box
+		}
+	}
+	return whole
+}

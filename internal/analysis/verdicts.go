@@ -85,6 +85,8 @@ func (j *unitJudge) gather(means Means, t *predicate.Test, e *evidence) (err err
 		}
 	}
 	switch {
+	case t.Leaf < 0 && !t.Field.Nested():
+		e.obstacle = "strata does not skip by the statistics of a " + t.Field.TypeName() + "'s parts"
 	case t.Leaf < 0:
 		e.obstacle = "only columns of single values have statistics"
 	case e.cuts[ByStatistics] != nil:

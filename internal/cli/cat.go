@@ -59,7 +59,7 @@ Checksums are verified. At damage, it stops after the last sound row and names t
 	c.tail = countFlag(cmd, "tail", "print the last rows")
 	c.format = choiceFlag(cmd, "format", "excel is CSV for spreadsheets (default: table on a terminal, else jsonl)", "jsonl", "csv", "excel", "table")
 	cmd.Flags().Lookup("format").DefValue = ""
-	c.binary = choiceFlag(cmd, "binary", "how to spell bytes that are not text", "base64", "hex", "text")
+	c.binary = choiceFlag(cmd, "binary", "how to spell bytes that are not text; wkt is for shapes, and leaves others in base64", "base64", "hex", "text", "wkt")
 	cmd.Flags().Func("reader-schema", "show an Avro file's rows as a reader with the schema in this `file` would see them", func(path string) (err error) {
 		a.options.ReaderSchema, err = os.ReadFile(path)
 		return err

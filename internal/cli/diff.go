@@ -47,7 +47,7 @@ func (a *app) diff(ctx context.Context, paths [2]string, depth analysis.Depth) e
 	var files [2]table.File
 	var names [2]string
 	for side, path := range paths {
-		document, err := a.openDocument(ctx, path, ui.GivenSchema{})
+		document, err := a.openDocument(ctx, path, ui.Given{})
 		if err != nil {
 			return blame(source.Shown(path), err)
 		}

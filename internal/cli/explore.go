@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -46,10 +47,13 @@ or nothing, a list of files. When its output is not a terminal, it prints what "
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		options, interactive := ui.Options{Open: a.openDocument, List: a.stores.List, At: at, Folder: "."}, a.out.terminal && !a.json
 		cmd.PersistentFlags().VisitAll(func(flag *pflag.Flag) {
-			if flag.Changed && flag.Name != "io" {
+			if flag.Changed && flag.Name != "io" && !strings.HasPrefix(flag.Name, "key") {
 				options.Flags = append(options.Flags, "--"+flag.Name+"="+source.Shown(flag.Value.String()))
 			}
 		})
+		for _, path := range a.keyFiles {
+			options.Flags = append(options.Flags, "--key-file="+path)
+		}
 		if len(args) == 0 && !interactive {
 			return cmd.Help()
 		}

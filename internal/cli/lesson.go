@@ -94,7 +94,7 @@ func (a *app) printScene(ctx context.Context, step *learn.Step) error {
 		picked := all[slices.IndexFunc(all, func(s *table.Specimen) bool { return s.Encoding == step.Encoding })]
 		return a.out.lines(views.Paragraphs(a.specimenTable(all), views.Specimen(t, picked, proseWidth, shownRows, true))...)
 	}
-	document, err := a.openDocument(ctx, step.File, ui.GivenSchema{})
+	document, err := a.openDocument(ctx, step.File, ui.Given{})
 	if err != nil {
 		return err
 	}

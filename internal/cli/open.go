@@ -46,7 +46,7 @@ func (a *app) withFile(run fileCommand) runner {
 func (a *app) withDamagedFile(run fileCommand) runner {
 	return func(cmd *cobra.Command, args []string) error {
 		ctx, stop := showProgress(cmd.Context(), "opening")
-		document, err := a.openDocument(ctx, args[0], ui.GivenSchema{})
+		document, err := a.openDocument(ctx, args[0], ui.Given{})
 		if stop(); err == nil {
 			a.source = document.Source
 			defer a.source.Close()
@@ -126,8 +126,13 @@ func (a *app) openSource(ctx context.Context, location string) (src *source.Sour
 	return src, schema, nil
 }
 
-func (a *app) openDocument(ctx context.Context, location string, given ui.GivenSchema) (document ui.Document, err error) {
+func (a *app) openDocument(ctx context.Context, location string, given ui.Given) (document ui.Document, err error) {
 	options, schema := a.options, ""
+	if options.Keys, err = options.Keys.With(given.Keys); err != nil {
+		return document, err
+	} else if given.AADPrefix != "" {
+		options.Keys.AADPrefix = &given.AADPrefix
+	}
 	if document.Source, schema, err = a.openSource(ctx, location); err != nil {
 		return document, err
 	}
@@ -143,6 +148,6 @@ func (a *app) openDocument(ctx context.Context, location string, given ui.GivenS
 }
 
 func (a *app) openFile(ctx context.Context, location string) (*source.Source, table.File, error) {
-	document, err := a.openDocument(ctx, location, ui.GivenSchema{})
+	document, err := a.openDocument(ctx, location, ui.Given{})
 	return document.Source, document.File, err
 }

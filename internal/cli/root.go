@@ -2,16 +2,19 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"strata/decoders"
 	"strata/internal/source"
 	"strata/internal/store"
+	"strata/internal/table"
 	"strata/internal/text"
 	"strata/theme"
 	"strata/views"
@@ -26,13 +29,14 @@ const (
 
 // app is what the commands share.
 type app struct {
-	out     *output
-	json    bool
-	io      bool
-	options decoders.Options
-	sibling string
-	stores  store.Stores
-	usage   source.Usage
+	out      *output
+	json     bool
+	io       bool
+	options  decoders.Options
+	sibling  string
+	keyFiles []string
+	stores   store.Stores
+	usage    source.Usage
 	// source is the file that was opened last.
 	source *source.Source
 }
@@ -63,6 +67,18 @@ func Main(args []string) int {
 	flags.StringVar(&a.stores.Endpoint, "endpoint", "", "the `URL` of the S3, GCS or Azure service, such as a compatible one")
 	flags.StringVar(&a.stores.Profile, "profile", "", "the AWS profile of this `name`")
 	flags.BoolVar(&a.stores.Anonymous, "anonymous", false, "send no credentials to S3, GCS or Azure, and look for none")
+	keys := &a.options.Keys
+	addKeys := func(lines string) (err error) {
+		*keys, err = keys.With(lines)
+		return err
+	}
+	flags.Func("key", "a key for an encrypted file, as `NAME=BASE64`; NAME is a column, the key's metadata, or footer", addKeys)
+	flags.Func("key-file", "a `file` with a line of NAME=BASE64 for each key", func(path string) error {
+		lines, err := os.ReadFile(path)
+		a.keyFiles = append(a.keyFiles, path)
+		return cmp.Or(err, addKeys(string(lines)))
+	})
+	flags.Var(optionalText{&keys.AADPrefix}, "aad-prefix", "the name that an encrypted file was bound to, if it does not store that")
 	hive := &a.options.Hive
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) (err error) {
 		if a.sibling == "" {
@@ -88,6 +104,13 @@ func Main(args []string) int {
 	}
 	root.SetArgs(args)
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		// The library's message quotes the value, which may be a key even where it should be a file's name.
+		if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok && strings.HasPrefix(invalid.GetFlag().Name, "key") {
+			if err = invalid.Unwrap(); errors.Unwrap(err) != nil && !errors.Is(err, table.ErrBadKey) {
+				err = errors.Unwrap(err)
+			}
+			err = fmt.Errorf("--%s: %w", invalid.GetFlag().Name, err)
+		}
 		return fmt.Errorf("%w (see %s --help)", err, cmd.CommandPath())
 	})
 

@@ -3,8 +3,10 @@ package cli
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -62,6 +64,21 @@ func (o object) bounds(field *table.Field, r *analysis.Range) object {
 	return o
 }
 
+func (o object) box(box *table.Box) object {
+	if box == nil {
+		return o
+	}
+	corners := object{}
+	for axis, name := range "xyzm" {
+		for side, end := range [...]string{"min", "max"} {
+			if x := box.Corners[side][axis]; !math.IsNaN(x) {
+				corners = corners.raw(string(name)+end, table.SpellFloat(x))
+			}
+		}
+	}
+	return o.raw("bbox", corners.String()).raw("shape_types", array(box.Types, table.Quote))
+}
+
 func (a *app) fileStats(ctx context.Context, store table.ColumnStore, summary *table.Summary) error {
 	t := a.out.theme
 	rows := [][]views.Line{views.Headings(t, "column", "type", "nulls", "min", "max", "")}
@@ -72,12 +89,15 @@ func (a *app) fileStats(ctx context.Context, store table.ColumnStore, summary *t
 			return err
 		}
 		whole, order := analysis.Enclose(c.Field, chunks), analysis.Order(c.Field, chunks)
+		box := analysis.EncloseShapes(chunks)
 		if a.json {
-			objects = append(objects, object{}.text("column", c.Path).text("type", c.Field.TypeName()).known("values", c.Values).known("nulls", c.Nulls).bounds(c.Field, whole))
+			objects = append(objects, object{}.text("column", c.Path).text("type", c.Field.TypeName()).known("values", c.Values).known("nulls", c.Nulls).bounds(c.Field, whole).box(box))
 			continue
 		}
 		row := []views.Line{views.Ink(t.Column(number), c.Path), views.Ink(t.Text, c.Field.TypeName()), views.Known(t, c.Nulls), {}, {}, views.Ink(t.Muted, order)}
-		if whole != nil {
+		if box != nil {
+			row[3], row[4], row[5] = views.Ink(t.Text, box.Corner(0)), views.Ink(t.Text, box.Corner(1)), views.Ink(t.Muted, strings.Join(box.Types, ", "))
+		} else if whole != nil {
 			row[3], row[4] = views.Bound(t, c.Field, whole.Least, whole.Doubt), views.Bound(t, c.Field, whole.Greatest, whole.Doubt)
 			row[5] = views.Ink(t.Muted, cmp.Or(whole.Doubt, order))
 		}
@@ -151,5 +171,5 @@ func (a *app) columnStats(ctx context.Context, file table.File, store table.Colu
 func extentJSON(field *table.Field, e table.Extent) object {
 	o := object{}.text("name", e.Name).int("first_row", e.Rows.First).int("rows", e.Rows.Count).known("bytes", e.Stored).
 		raw("encodings", array(e.Encodings, table.Quote)).raw("fell_back", strconv.FormatBool(e.FellBack)).known("values", e.Values).known("nulls", e.Nulls)
-	return o.bounds(field, analysis.Enclose(field, []table.Extent{e}))
+	return o.bounds(field, analysis.Enclose(field, []table.Extent{e})).box(e.Box)
 }

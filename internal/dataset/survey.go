@@ -132,7 +132,7 @@ func setAsideStrays(members []*Member) {
 
 func (t *Table) mergeSchemas() error {
 	for i, v := range t.Variants {
-		own := &table.Field{Kind: table.Struct, Children: slices.DeleteFunc(slices.Clone(v.Schema.Children), func(f *table.Field) bool { return namesake(t.Keys, f) != nil })}
+		own := &table.Field{Kind: table.Struct, Children: slices.DeleteFunc(whole(v.Schema).Children, func(f *table.Field) bool { return namesake(t.Keys, f) != nil })}
 		if i == 0 {
 			t.Schema = own
 		}
@@ -230,4 +230,14 @@ func merge(a, b *table.Field, path string) (*table.Field, *Conflict) {
 	}
 	merged.Caveat = cmp.Or(a.Caveat, b.Caveat)
 	return &merged, nil
+}
+
+// whole forgets how one file stores a field in several columns, as each may do that differently.
+func whole(f *table.Field) *table.Field {
+	copied := *f
+	copied.Apart, copied.Children = nil, nil
+	for _, child := range f.Children {
+		copied.Children = append(copied.Children, whole(child))
+	}
+	return &copied
 }

@@ -59,6 +59,7 @@ func (w *widened) fit(merged *table.Field, from origin) *table.Field {
 	} else if from.own != nil {
 		shown, matched = *from.own, counterparts(merged, from.own)
 	}
+	shown.Apart = nil // its IDs are the file's
 	shown.Name, shown.ID, shown.Children, w.origins = merged.Name, len(w.origins), nil, append(w.origins, from)
 	for i, child := range merged.Children {
 		shown.Children = append(shown.Children, w.fit(child, origin{own: matched[i]}))
@@ -172,7 +173,11 @@ func newSkipping(w *widened, store table.Skipper, own *table.Field) *skipping {
 	}
 	for _, leaf := range w.schema.Leaves() {
 		from := w.origins[leaf.ID]
-		s.leaves, s.numbers = append(s.leaves, from), append(s.numbers, numbers[from.own])
+		number, isLeaf := numbers[from.own]
+		if !isLeaf {
+			number = -1
+		}
+		s.leaves, s.numbers = append(s.leaves, from), append(s.numbers, number)
 	}
 	return s
 }
@@ -183,7 +188,10 @@ func (s *skipping) Chunk(column, unit int) (table.Extent, error) {
 	if s.numbers[column] >= 0 {
 		return s.store.Chunk(s.numbers[column], unit)
 	}
-	e := table.Extent{Rows: s.UnitRows(unit)}
+	e := table.Extent{Rows: s.UnitRows(unit), Values: -1, Nulls: -1}
+	if s.leaves[column].own != nil { // it is kept in several columns
+		return e, nil
+	}
 	if e.Values, e.Nulls = e.Rows.Count, e.Rows.Count; s.leaves[column].value != nil {
 		e.Nulls, e.Bounds = 0, new(table.Vector)
 		for range 2 {

@@ -265,7 +265,7 @@ func (p *parser) column() Test {
 		return failed
 	}
 	t := Test{Name: name, Field: path[len(path)-1].Field, Leaf: p.schema.FirstLeaf(path), depth: len(path) - 1}
-	if t.Field.Nested() {
+	if t.Field.AsStored().Nested() {
 		t.Leaf = -1
 	}
 	t.column = len(p.Fields)

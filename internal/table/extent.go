@@ -36,6 +36,8 @@ type Extent struct {
 	Values, Nulls int64
 	// Bounds has the least and the greatest value, or is nil.
 	Bounds *Vector
+	// Box stands in for them in a column of shapes.
+	Box *Box
 	// Doubt, if not empty, says why the bounds cannot be relied on.
 	Doubt string
 	// NullsDoubt says the same of Nulls.

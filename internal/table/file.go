@@ -100,6 +100,8 @@ type Summary struct {
 	Metadata []Property
 	// Notes tell of what cannot be read, or is not as it seems.
 	Notes []string
+	// MissingKeys names those that would open more of the file.
+	MissingKeys []string
 }
 
 // ColumnSummary describes one leaf column across the file.

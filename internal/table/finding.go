@@ -58,6 +58,9 @@ const (
 	Wrapped        Code = "wrapped"
 	UnknownFormat  Code = "unknown-format"
 	Straddles      Code = "straddles-blocks"
+	BadTag         Code = "bad-tag"
+	MissingKey     Code = "missing-key"
+	WrongKey       Code = "wrong-key"
 	NotSupported   Code = "unsupported"
 )
 
@@ -89,6 +92,9 @@ func Advice() map[Code]string {
 		Wrapped:       "Decompress the file. The format compresses itself, and needs to be read from its end.",
 		UnknownFormat: "If you know the format, name it with --input-format, or give a sound sibling with --schema-from.",
 		Straddles:     "Nothing, unless scans are slow: a task has to fetch the rest from another machine. Give the writer the cluster's block size.",
+		BadTag:        restore,
+		MissingKey:    "Give the key with --key or --key-file. Nothing says that this is damaged.",
+		WrongKey:      "Give the right key, and --aad-prefix if the writer used one. Nothing says that this is damaged.",
 		NotSupported:  "Nothing says that this is damaged. --columns reads the other columns.",
 	}
 }
@@ -147,15 +153,20 @@ func (c Code) At(offset int64, err error) Finding {
 	}
 	if p, coded := errors.AsType[*Problem](err); coded {
 		f.Code, f.Expected, f.Found = p.Code, p.Expected, p.Found
+	} else if locked, ok := errors.AsType[*Locked](err); ok {
+		f.Code = locked.Code
 	} else if errors.Is(err, errors.ErrUnsupported) {
 		f.Code = NotSupported
 	}
 	return f
 }
 
-// Losing marks the finding as the loss of some rows.
+// Unread reports whether the code is for what strata could not look at, and so is no sign of damage.
+func (c Code) Unread() bool { return c == MissingKey || c == WrongKey || c == NotSupported }
+
+// Losing marks the finding as the loss of some rows, unless they were only not looked at.
 func (f Finding) Losing(rows layout.Rows) Finding {
-	f.Rows, f.Lost = rows, true
+	f.Rows, f.Lost = rows, !f.Code.Unread()
 	return f
 }
 

@@ -145,7 +145,7 @@ func (f *Field) selectFirst(words []string) (*Field, int, error) {
 
 // LeafPath returns the way to the leaf column of a number, counted as Leaves yields them.
 func (f *Field) LeafPath(number int) []Part {
-	for _, child := range f.Children {
+	for _, child := range f.AsStored().Children {
 		if count := child.LeafCount(); number >= count {
 			number -= count
 		} else {
@@ -157,7 +157,7 @@ func (f *Field) LeafPath(number int) []Part {
 
 // LeafCount is the number of leaf columns at or below the field.
 func (f *Field) LeafCount() (count int) {
-	if !f.Nested() {
+	if f = f.AsStored(); !f.Nested() {
 		return 1
 	}
 	for _, child := range f.Children {
@@ -173,6 +173,7 @@ func Narrow(parts []Part) *Field {
 		return &field
 	}
 	child := Narrow(parts[1:])
+	field.Apart = nil
 	switch {
 	case field.Kind == Map && parts[1].Field == field.Children[1]:
 		field.Children = []*Field{field.Children[0], child}

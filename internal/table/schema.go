@@ -3,6 +3,7 @@
 package table
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
 	"slices"
@@ -83,6 +84,11 @@ type Field struct {
 	// Keyed says that a JSON field's reader can pick out the part of each value that the dotted path Within names.
 	Keyed  bool
 	Within string
+	// Apart is the field as it is stored, if it or a field below it is one value kept in several leaf columns.
+	// It has the same ID, and its leaves are the ones that count.
+	Apart *Field
+	// Notation, if set, spells a Binary value in the type's own notation, and reports whether it could.
+	Notation func(value []byte) (string, bool)
 	// Transparent makes a Struct of one field spell as that field alone.
 	Transparent bool
 	// Untagged makes a Union spell as the value of its branch alone.
@@ -141,6 +147,9 @@ func (f *Field) Shown() *Field {
 	return f
 }
 
+// AsStored is Apart, or else the field itself.
+func (f *Field) AsStored() *Field { return cmp.Or(f.Apart, f) }
+
 // Leaves yields the fields without children below f, each with its dotted path. A list's
 // element adds "[]" to the path.
 func (f *Field) Leaves() iter.Seq2[string, *Field] {
@@ -148,8 +157,8 @@ func (f *Field) Leaves() iter.Seq2[string, *Field] {
 }
 
 func (f *Field) leaves(path string, yield func(string, *Field) bool) bool {
-	for _, child := range f.Children {
-		below := f.PathTo(path, child)
+	for _, child := range f.AsStored().Children {
+		below := f.AsStored().PathTo(path, child)
 		if child.Nested() && !child.leaves(below, yield) || !child.Nested() && !yield(below, child) {
 			return false
 		}

@@ -8,6 +8,9 @@ import (
 	"strata/internal/text"
 )
 
+// ForPeople is how the explorer spells values.
+var ForPeople = Style{Bare: true, Binary: Readable}
+
 // Style is a way to spell values.
 type Style struct {
 	// Bare leaves out JSON's quotes and escapes, and spells null as nothing. What lies inside a
@@ -24,6 +27,8 @@ const (
 	Base64 BinaryStyle = iota
 	Hex
 	AsText
+	// Readable is a type's own notation, such as WKT, or else Base64.
+	Readable
 )
 
 // Speller spells a field's vectors, a few slots at a time so that the text stays in cache.
@@ -186,6 +191,16 @@ func Spell(field *Field, v *Vector, slot int, style Style) string {
 	}
 	cells := s.Next(1)
 	return string(cells.At(0))
+}
+
+// Appender spells single values of leaf fields as JSON, for readers that build a value of no fixed shape.
+type Appender struct{ cells encodings.Strings }
+
+// Append appends a value.
+func (a *Appender) Append(out []byte, field *Field, v Value) []byte {
+	a.cells.Data, a.cells.Refs = out, a.cells.Refs[:0]
+	spellLeaves(&a.cells, field, Style{}, v.Vector, v.At, v.At+1)
+	return a.cells.Data
 }
 
 // Quote spells text as a JSON string.

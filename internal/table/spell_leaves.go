@@ -104,6 +104,17 @@ func spellLeaves(cells *encodings.Strings, field *Field, style Style, v *Vector,
 			each(func(i int) { out = AppendQuoted(out, v.Bytes.At(i)) })
 		case text:
 			each(func(i int) { out = append(out, v.Bytes.At(i)...) })
+		case style.Binary == Readable && field.Notation != nil:
+			each(func(i int) {
+				switch notation, spelled := field.Notation(v.Bytes.At(i)); {
+				case !spelled:
+					out = quote(base64.StdEncoding.AppendEncode(quote(out), v.Bytes.At(i)))
+				case quoted:
+					out = AppendQuoted(out, []byte(notation))
+				default:
+					out = append(out, notation...)
+				}
+			})
 		case style.Binary == Hex:
 			each(func(i int) { out = quote(hex.AppendEncode(quote(out), v.Bytes.At(i))) })
 		default:
