@@ -171,13 +171,10 @@ func (k *stripeCheck) read(r *fieldReader, v *table.Vector) error {
 	if err := r.each(k.finish); err != nil || !k.prove {
 		return err
 	}
-	all, err := k.stripeStatistics()
-	if s.number < len(all) {
-		statistics := new(protobuf.Reader).All(all[s.number], 1)
-		for _, c := range k.columns {
-			if c.id < len(statistics) {
-				k.proveStatistics(&k.claims, s, c.column, statistics[c.id], &c.whole, s.rows, k.script.metadata.offset, fmt.Sprint("the statistics of stripe ", s.number))
-			}
+	statistics, err := k.statisticsOf(s)
+	for _, c := range k.columns {
+		if c.id < len(statistics) {
+			k.proveStatistics(&k.claims, s, c.column, statistics[c.id], &c.whole, s.rows, k.script.metadata.offset, fmt.Sprint("the statistics of stripe ", s.number))
 		}
 	}
 	if source.Transient(err) {

@@ -30,10 +30,7 @@ func (f *file) describe(leaf, number int) (*column, describedStripe, error) {
 		if s.stripe, err = f.readStripe(ft, number); err != nil {
 			return s, 0, err
 		}
-		all, err := f.stripeStatistics()
-		if number < len(all) {
-			s.statistics = new(protobuf.Reader).All(all[number], 1)
-		}
+		s.statistics, err = f.statisticsOf(s.stripe)
 		return s, 100 * int64(len(s.streams)+len(s.statistics)), err
 	})
 	return ft.leaves[leaf], s, err

@@ -13,9 +13,10 @@ import (
 
 // stripe is a stripe with its footer read.
 type stripe struct {
-	file   *file
-	tail   *footer
-	number int
+	lazyStatistics source.Lazy[[][]byte]
+	file           *file
+	tail           *footer
+	number         int
 	*stripeInfo
 
 	// streams are in file order.

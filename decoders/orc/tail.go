@@ -225,3 +225,14 @@ func (f *file) stripeStatistics() ([][]byte, error) {
 		return stripes, f.fault(f.script.metadata.offset, cmp.Or(err, r.Err))
 	})
 }
+
+// statisticsOf returns the encoded statistics of each of a stripe's columns.
+func (f *file) statisticsOf(s *stripe) ([][]byte, error) {
+	return s.lazyStatistics.Get(func() ([][]byte, error) {
+		all, err := f.stripeStatistics()
+		if s.number >= len(all) {
+			return nil, err
+		}
+		return new(protobuf.Reader).All(all[s.number], 1), err
+	})
+}

@@ -63,17 +63,20 @@ func (f *file) checkFooter(o *table.Outcome, ft *footer) {
 		}
 		o.Add(finding)
 	}
-	var before piece
+	before, gapless := piece{extent: extent{length: magicSize}}, true
 	for _, p := range f.pieces(ft) {
 		if end := before.end() - ft.writer.chunkSlack; before.length < f.footerOffset && p.offset < end && p.length > 0 {
 			o.Add(table.Overlap.At(p.offset, fmt.Errorf("the footer gives the %s from here to both %q and %q",
 				text.Size(min(end, p.end())-p.offset), ft.leaves[before.column].column.Name, ft.leaves[p.column].column.Name)))
 		}
 		if p.length > 0 {
-			before = p
+			before, gapless = p, gapless && p.offset == before.end()
 		}
 	}
-	o.FindGaps(f.root)
+	// Looking through the tree would make a node of every chunk.
+	if head, err := f.root.Child(0); !o.Failed(err) && (!gapless || before.end() != f.footerOffset || head.Kind == layout.KindError) {
+		o.FindGaps(f.root)
+	}
 }
 
 // finishGroup checks what takes several columns at once, and hands over the row group's rows.

@@ -29,7 +29,7 @@ func (f *file) checkChunks(o *table.Outcome, ft *footer, group int, leaves []*le
 	k, reused := o.Scratch.(*chunkCheck)
 	if !reused {
 		k = &chunkCheck{leafReader: *f.newLeafReader(ft, nil), prove: prove}
-		o.Scratch = k
+		o.Scratch, k.sweeps = k, !f.source.Remote()
 	}
 	for _, l := range leaves {
 		k.Outcome, k.leaf = o, l

@@ -18,8 +18,8 @@ import (
 
 // These files are put together by hand from the specification, for what no current writer produces.
 
-// record is a Thrift struct, by field id. Integers are written as i32, whose wire form i64 shares.
-type record map[int]any
+// fixture is a Thrift struct, by field id. Integers are written as i32, whose wire form i64 shares.
+type fixture map[int]any
 
 func wireType(value any) byte {
 	switch value.(type) {
@@ -48,7 +48,7 @@ func encode(out []byte, value any) []byte {
 	}
 	last := 0
 	for id := range 100 {
-		field, ok := value.(record)[id]
+		field, ok := value.(fixture)[id]
 		if !ok {
 			continue
 		}
@@ -81,13 +81,13 @@ func (f testFile) bytes() []byte {
 		if p.stored == nil {
 			p.stored = p.body
 		}
-		header := record{1: 0, 2: len(p.body), 3: len(p.stored), 4: int(int32(crc32.ChecksumIEEE(p.stored))),
-			5: record{1: p.values, 2: int(p.encoding), 3: int(p.levels), 4: int(p.levels)}}
+		header := fixture{1: 0, 2: len(p.body), 3: len(p.stored), 4: int(int32(crc32.ChecksumIEEE(p.stored))),
+			5: fixture{1: p.values, 2: int(p.encoding), 3: int(p.levels), 4: int(p.levels)}}
 		out, rows = append(encode(out, header), p.stored...), rows+p.values
 	}
 	f.column[4] = "x"
-	chunk := record{2: 0, 3: record{1: f.column[1], 2: []any{0}, 3: []any{"x"}, 4: int(f.codec), 5: rows, 6: len(out) - 4, 7: len(out) - 4, 9: 4}}
-	metadata := record{1: 1, 2: []any{record{4: "m", 5: 1}, f.column}, 3: rows, 4: []any{record{1: []any{chunk}, 2: 0, 3: rows}}}
+	chunk := fixture{2: 0, 3: fixture{1: f.column[1], 2: []any{0}, 3: []any{"x"}, 4: int(f.codec), 5: rows, 6: len(out) - 4, 7: len(out) - 4, 9: 4}}
+	metadata := fixture{1: 1, 2: []any{fixture{4: "m", 5: 1}, f.column}, 3: rows, 4: []any{fixture{1: []any{chunk}, 2: 0, 3: rows}}}
 	for id, value := range f.extra {
 		metadata[id] = value
 	}
@@ -137,10 +137,10 @@ func ints(numbers ...byte) (plain []byte) {
 	return plain
 }
 
-func requiredInts() record { return record{1: int(typeInt32), 3: required} }
+func requiredInts() fixture { return fixture{1: int(typeInt32), 3: required} }
 
 func TestBitPackedLevelsStartAtTheHighestBit(t *testing.T) {
-	file := open(t, testFile{column: record{1: int(typeInt32), 3: optional}, pages: []testPage{
+	file := open(t, testFile{column: fixture{1: int(typeInt32), 3: optional}, pages: []testPage{
 		{values: 5, levels: encBitPacked, body: append([]byte{0b11001_000}, ints(7, 8, 9)...)},
 	}}.bytes())
 	wantValues(t, file, 0, "7 8 null null 9")
@@ -184,7 +184,7 @@ func TestOldWritersCarryAPrefixAcrossPages(t *testing.T) {
 		return testPage{values: 1, encoding: encDeltaStrings, body: slices.Concat(single(shared), single(byte(len(suffix))), []byte(suffix))}
 	}
 	writtenBy := func(version string) table.File {
-		return open(t, testFile{column: record{1: int(typeByteArray), 3: required, 6: 0}, extra: record{6: "parquet-mr version " + version},
+		return open(t, testFile{column: fixture{1: int(typeByteArray), 3: required, 6: 0}, extra: fixture{6: "parquet-mr version " + version},
 			pages: []testPage{page(0, "granite"), page(4, "ule"), page(6, "ar")}}.bytes())
 	}
 	old := writtenBy("1.7.0 (build abc)")
@@ -199,7 +199,7 @@ func TestOldWritersCarryAPrefixAcrossPages(t *testing.T) {
 }
 
 func TestUnknownFieldsAreNodes(t *testing.T) {
-	file := open(t, testFile{column: requiredInts(), pages: []testPage{{values: 1, body: ints(5)}}, extra: record{77: record{3: []any{"new"}}}}.bytes())
+	file := open(t, testFile{column: requiredInts(), pages: []testPage{{values: 1, body: ints(5)}}, extra: fixture{77: fixture{3: []any{"new"}}}}.bytes())
 	wantValues(t, file, 0, "5")
 	if n := node(t, file, "/footer/field_77/field_3/0"); n.Summary != `"new"` {
 		t.Errorf("got %s", n.Summary)
@@ -227,7 +227,7 @@ func TestDamageCostsOnlyItsPage(t *testing.T) {
 func TestAHugeRunCostsOnlyWhatIsShown(t *testing.T) {
 	const count = 2_000_000_000
 	run := append(binary.AppendUvarint(nil, count<<1), 0)
-	file := open(t, testFile{column: record{1: int(typeInt32), 3: optional}, pages: []testPage{
+	file := open(t, testFile{column: fixture{1: int(typeInt32), 3: optional}, pages: []testPage{
 		{values: count, levels: encRLE, body: append(ints(byte(len(run))), run...)},
 	}}.bytes())
 	if n := node(t, file, "/row_group_0/x/page_0/body/definition_levels/run_0"); n.Summary != "2,000,000,000 × 0" {

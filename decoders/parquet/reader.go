@@ -21,6 +21,8 @@ type leafReader struct {
 	window  source.Window
 	ahead   int64 // how far the next fetch reads past what it needs
 	scratch []byte
+	// sweeps says that the chunks after this one are read next, so that small ones can share a fetch.
+	sweeps bool
 
 	dictionary       *table.Dictionary
 	dictionaryOffset int64
@@ -96,6 +98,9 @@ func (r *leafReader) enter(unit *rowGroup) error {
 const readAhead = 32 << 10
 
 func (r *leafReader) fetch(offset, length int64) ([]byte, error) {
+	if r.sweeps && r.stored < readAhead/4 {
+		return r.window.Bytes(offset, length, min(r.ahead, r.file.footerOffset-offset-length))
+	}
 	return r.window.Bytes(offset, length, min(r.ahead, r.limit()-offset-length))
 }
 
