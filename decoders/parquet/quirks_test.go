@@ -69,10 +69,10 @@ type testPage struct {
 }
 
 type testFile struct {
-	column record
+	column fixture
 	codec  codecID
 	pages  []testPage
-	extra  record
+	extra  fixture
 }
 
 func (f testFile) bytes() []byte {

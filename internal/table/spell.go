@@ -126,10 +126,7 @@ func (s *Speller) values(from, to int) encodings.Strings {
 		s.collections(v.Ints[from:to])
 	case v.Dictionary == nil:
 		spellLeaves(&s.cells, s.field, s.style, v, from, to)
-	case v.Dictionary == s.dictionary || worthSpelling(v.Dictionary, to-from):
-		if v.Dictionary != s.dictionary {
-			s.dictionary, s.spelled = v.Dictionary, s.entries(v.Dictionary)
-		}
+	case v.Dictionary == s.dictionary || worthSpelling(v.Dictionary, to-from) && s.takeEntries(v.Dictionary):
 		entries := s.spelled
 		s.cells.Refs = gather(s.cells.Refs, entries.Refs, v.Indices[from:to])
 		s.touch(entries.Data[:len(entries.Data)+slack])
@@ -164,8 +161,11 @@ func worthSpelling(d *Dictionary, uses int) bool {
 	return d.uses.Load() > enough || d.uses.Add(int64(uses)) > enough
 }
 
-func (s *Speller) entries(d *Dictionary) encodings.Strings {
-	d.mu.Lock()
+// takeEntries spells a dictionary, unless that has been done. While another worker is at it, it gives up rather than wait.
+func (s *Speller) takeEntries(d *Dictionary) bool {
+	if !d.mu.TryLock() {
+		return false
+	}
 	defer d.mu.Unlock()
 	entries, ok := d.spelled[s.style]
 	if !ok {
@@ -177,7 +177,8 @@ func (s *Speller) entries(d *Dictionary) encodings.Strings {
 		}
 		d.spelled[s.style] = entries
 	}
-	return entries
+	s.dictionary, s.spelled = d, entries
+	return true
 }
 
 // Spell spells one slot of a vector, at the cost of all the slots before it if the field is nested.

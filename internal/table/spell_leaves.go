@@ -101,7 +101,7 @@ func spellLeaves(cells *encodings.Strings, field *Field, style Style, v *Vector,
 	case String, Binary:
 		switch text := field.Kind == String || style.Binary == AsText; {
 		case text && quoted:
-			each(func(i int) { out = AppendQuoted(out, v.Bytes.At(i)) })
+			out = quoteAll(out, refs, v.Bytes.Data, v.Bytes.Refs[from:to])
 		case text:
 			each(func(i int) { out = append(out, v.Bytes.At(i)...) })
 		case style.Binary == Readable && field.Notation != nil:

@@ -1,0 +1,189 @@
+#include "go_asm.h"
+#include "textflag.h"
+
+// MASK64 gathers the top bits of the bytes of two registers into one word.
+#define MASK64(first, second, word, scratch) \
+	VPMOVMSKB first, word    \
+	VPMOVMSKB second, scratch \
+	SHLQ      $32, scratch   \
+	ORQ       scratch, word
+
+// SPLAT fills a register with a byte.
+#define SPLAT(value, x, y) \
+	MOVL         value, AX \
+	VMOVD        AX, x     \
+	VPBROADCASTB x, y
+
+// Flipping the top bits turns the unsigned comparison into the signed one that AVX2 has.
+TEXT ·intsBetweenKernel(SB), NOSPLIT, $0-48
+	MOVQ         values_base+0(FP), SI
+	MOVQ         values_len+8(FP), CX
+	MOVQ         low+24(FP), AX
+	MOVQ         count+32(FP), BX
+	BTCQ         $63, AX
+	BTCQ         $63, BX
+	VMOVQ        AX, X0
+	VMOVQ        BX, X1
+	VPBROADCASTQ X0, Y0
+	VPBROADCASTQ X1, Y1
+	ANDQ         $-8, CX
+	XORQ         DX, DX
+
+next:
+	CMPQ      DX, CX
+	JEQ       done
+	VMOVDQU   (SI)(DX*8), Y2
+	VMOVDQU   32(SI)(DX*8), Y3
+	VPSUBQ    Y0, Y2, Y2
+	VPSUBQ    Y0, Y3, Y3
+	VPCMPGTQ  Y2, Y1, Y2
+	VPCMPGTQ  Y3, Y1, Y3
+	VPAND     Y2, Y3, Y2
+	VMOVMSKPD Y2, AX
+	CMPL      AX, $15
+	JNE       done
+	ADDQ      $8, DX
+	JMP       next
+
+done:
+	VZEROUPPER
+	MOVQ DX, ret+40(FP)
+	RET
+
+TEXT ·floatsBetweenKernel(SB), NOSPLIT, $0-48
+	MOVQ         values_base+0(FP), SI
+	MOVQ         values_len+8(FP), CX
+	VBROADCASTSD low+24(FP), Y0
+	VBROADCASTSD high+32(FP), Y1
+	ANDQ         $-4, CX
+	XORQ         DX, DX
+
+next:
+	CMPQ      DX, CX
+	JEQ       done
+	VMOVUPD   (SI)(DX*8), Y2
+	VCMPPD    $0x12, Y2, Y0, Y3 // low <= value, and false for NaN
+	VCMPPD    $0x12, Y1, Y2, Y2
+	VANDPD    Y2, Y3, Y2
+	VMOVMSKPD Y2, AX
+	CMPL      AX, $15
+	JNE       done
+	ADDQ      $4, DX
+	JMP       next
+
+done:
+	VZEROUPPER
+	MOVQ DX, ret+40(FP)
+	RET
+
+// DIFFER leaves in AX the first place where the string at BX, in Y0 and Y1, differs from a bound.
+// It gives up if that is past the end of either, or past the span. R12 is the string's length.
+#define DIFFER(bound) \
+	VPCMPEQB (bound), Y0, Y2              \
+	VPCMPEQB 32(bound), Y1, Y3            \
+	MASK64(Y2, Y3, AX, R11)               \
+	NOTQ     AX                           \
+	TZCNTQ   AX, AX                       \
+	JCS      done                         \
+	CMPQ     AX, R12                      \
+	JAE      done                         \
+	CMPQ     AX, (bound_value+8)(bound)   \
+	JAE      done                         \
+	MOVBLZX  (BX)(AX*1), R11
+
+TEXT ·stringsBetweenKernel(SB), NOSPLIT, $0-72
+	MOVQ data_base+0(FP), SI
+	MOVQ data_len+8(FP), R10
+	MOVQ refs_base+24(FP), DI
+	MOVQ refs_len+32(FP), CX
+	MOVQ low+48(FP), R8
+	MOVQ high+56(FP), R9
+	SUBQ $const_kernelSpan, R10
+	XORQ DX, DX
+
+next:
+	CMPQ    DX, CX
+	JEQ     done
+	MOVL    (DI)(DX*8), BX
+	MOVL    4(DI)(DX*8), R12
+	CMPQ    BX, R10
+	JGT     done
+	ADDQ    SI, BX
+	VMOVDQU (BX), Y0
+	VMOVDQU 32(BX), Y1
+	DIFFER(R8)
+	CMPB    R11, (R8)(AX*1)
+	JCS     done
+	DIFFER(R9)
+	CMPB    R11, (R9)(AX*1)
+	JHI     done
+	INCQ    DX
+	JMP     next
+
+done:
+	VZEROUPPER
+	MOVQ DX, ret+64(FP)
+	RET
+
+// TROUBLE sets the bytes of a register that are controls, past ASCII's printable ones, quotes or backslashes.
+#define TROUBLE(bytes, into) \
+	VPCMPGTB bytes, Y4, into \
+	VPCMPEQB bytes, Y5, Y8   \
+	VPOR     Y8, into, into  \
+	VPCMPEQB bytes, Y6, Y8   \
+	VPOR     Y8, into, into  \
+	VPCMPEQB bytes, Y7, Y8   \
+	VPOR     Y8, into, into
+
+TEXT ·quotePlainKernel(SB), NOSPLIT, $0-112
+	MOVQ out_base+0(FP), R8
+	MOVQ out_len+8(FP), R9
+	MOVQ out_cap+16(FP), R13
+	MOVQ cells_base+24(FP), R14
+	MOVQ data_base+48(FP), SI
+	MOVQ data_len+56(FP), R10
+	MOVQ refs_base+72(FP), DI
+	MOVQ refs_len+80(FP), CX
+	SUBQ $const_kernelSpan, R10
+	SUBQ $(const_kernelSpan+1), R13
+	SPLAT($0x20, X4, Y4)
+	SPLAT($0x7f, X5, Y5)
+	SPLAT($0x22, X6, Y6)
+	SPLAT($0x5c, X7, Y7)
+	XORQ DX, DX
+
+next:
+	CMPQ    DX, CX
+	JEQ     done
+	MOVL    (DI)(DX*8), BX
+	MOVL    4(DI)(DX*8), R12
+	CMPQ    BX, R10
+	JGT     done
+	CMPQ    R9, R13
+	JGT     done
+	CMPQ    R12, $const_kernelSpan
+	JAE     done
+	VMOVDQU (SI)(BX*1), Y0
+	VMOVDQU 32(SI)(BX*1), Y1
+	TROUBLE(Y0, Y2)
+	TROUBLE(Y1, Y3)
+	MASK64(Y2, Y3, AX, R11)
+	TZCNTQ  AX, AX
+	CMPQ    AX, R12
+	JCS     done
+	MOVB    $0x22, (R8)(R9*1)
+	VMOVDQU Y0, 1(R8)(R9*1)
+	VMOVDQU Y1, 33(R8)(R9*1)
+	ADDQ    $2, R12
+	MOVL    R9, (R14)(DX*8)
+	MOVL    R12, 4(R14)(DX*8)
+	ADDQ    R12, R9
+	MOVB    $0x22, -1(R8)(R9*1)
+	INCQ    DX
+	JMP     next
+
+done:
+	VZEROUPPER
+	MOVQ DX, count+96(FP)
+	MOVQ R9, end+104(FP)
+	RET

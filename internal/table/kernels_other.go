@@ -1,0 +1,17 @@
+//go:build !amd64
+
+package table
+
+import "strata/decoders/encodings"
+
+var hasKernels = false
+
+func intsBetweenKernel([]int64, int64, uint64) int { return 0 }
+
+func floatsBetweenKernel([]float64, float64, float64) int { return 0 }
+
+func stringsBetweenKernel([]byte, []encodings.Ref, *bound, *bound) int { return 0 }
+
+func quotePlainKernel(out []byte, _ []encodings.Ref, _ []byte, _ []encodings.Ref) (count, end int) {
+	return 0, len(out)
+}
