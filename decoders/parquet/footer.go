@@ -42,13 +42,33 @@ type footer struct {
 type columnTotals struct {
 	encodings, codecs              uint64
 	values, nulls, encoded, stored int64
-	encrypted, external            bool
-	// locked says why a chunk cannot be decrypted, and hidden that even its size is unknown.
+	traits                         traits
+	// locked says why a chunk cannot be decrypted.
 	locked error
-	hidden bool
-
-	hasBloom, hasColumnIndex, hasOffsetIndex, hasBounds bool
 }
+
+// traits is what holds for any of a column's chunks.
+type traits uint8
+
+const (
+	hasBounds traits = 1 << iota
+	hasBloom
+	hasColumnIndex
+	hasOffsetIndex
+	isExternal
+	isEncrypted
+	// isHidden is a chunk of which even the size and the place are encrypted.
+	isHidden
+)
+
+func (t traits) when(holds bool) traits {
+	if holds {
+		return t
+	}
+	return 0
+}
+
+func (t traits) in(totals *columnTotals) bool { return totals.traits&t != 0 }
 
 func newFooter(s *schema, data []byte) *footer {
 	return &footer{schema: s, data: data, totals: make([]columnTotals, len(s.leaves)), sortKeys: map[int][]sortKey{}}

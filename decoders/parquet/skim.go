@@ -2,6 +2,7 @@ package parquet
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"math"
 	"runtime"
@@ -74,8 +75,8 @@ func (ft *footer) join(part *footer) {
 	for _, rows := range part.rows {
 		ft.addGroup(rows)
 	}
-	for i := range ft.totals {
-		ft.totals[i].merge(&part.totals[i])
+	for i, t := range part.totals {
+		ft.totals[i].add(t.encodings, t.codecs, t.values, t.nulls, t.encoded, t.stored, t.traits)
 	}
 	ft.chunkStarts, ft.claimedEnd = append(ft.chunkStarts, part.chunkStarts...), max(ft.claimedEnd, part.claimedEnd)
 }
@@ -123,32 +124,25 @@ func (ft *footer) skimRowGroup(r *thrift.Reader, t thrift.Type, dataEnd int64) {
 // count adds a chunk to its column's totals.
 func (ft *footer) count(m *chunkMeta, column int, dataEnd int64) {
 	ft.claimedEnd = max(ft.claimedEnd, m.start()+m.stored, m.bloom.end(), m.columnIndex.end(), m.offsetIndex.end())
-	one := columnTotals{
-		encodings: m.encodings, codecs: 1 << (m.codec & 63), values: m.values, nulls: m.statistics.nulls, encoded: m.encoded, stored: m.stored,
-		encrypted: m.seal != nil, external: m.external(dataEnd),
-		hasBloom: m.bloom.offset > 0, hasColumnIndex: m.columnIndex.offset > 0, hasOffsetIndex: m.offsetIndex.offset > 0, hasBounds: m.statistics.min != nil,
-	}
-	if m.values <= 0 {
-		one.nulls = max(one.nulls, 0)
-	}
 	t := &ft.totals[column]
-	if m.seal != nil && m.seal.locked != nil {
-		if t.locked, t.hidden = m.seal.locked, !m.described; t.hidden {
+	if m.seal != nil {
+		t.traits |= isEncrypted
+		if t.locked = cmp.Or(t.locked, m.seal.locked); m.seal.locked != nil && !m.described {
+			t.traits |= isHidden
 			return
 		}
 	}
-	t.merge(&one)
+	nulls := m.statistics.nulls
+	if m.values <= 0 {
+		nulls = max(nulls, 0)
+	}
+	traits := isExternal.when(m.external(dataEnd)) | hasBounds.when(m.statistics.min != nil) |
+		hasBloom.when(m.bloom.offset > 0) | hasColumnIndex.when(m.columnIndex.offset > 0) | hasOffsetIndex.when(m.offsetIndex.offset > 0)
+	t.add(m.encodings, 1<<(m.codec&63), m.values, nulls, m.encoded, m.stored, traits)
 }
 
-func (t *columnTotals) merge(more *columnTotals) {
-	t.encodings, t.codecs = t.encodings|more.encodings, t.codecs|more.codecs
-	t.values, t.encoded, t.stored = t.values+more.values, t.encoded+more.encoded, t.stored+more.stored
-	if t.nulls < 0 || more.nulls < 0 {
-		t.nulls = -1
-	} else {
-		t.nulls += more.nulls
-	}
-	t.encrypted, t.external = t.encrypted || more.encrypted, t.external || more.external
-	t.hasBounds, t.hasBloom = t.hasBounds || more.hasBounds, t.hasBloom || more.hasBloom
-	t.hasColumnIndex, t.hasOffsetIndex = t.hasColumnIndex || more.hasColumnIndex, t.hasOffsetIndex || more.hasOffsetIndex
+func (t *columnTotals) add(encodings, codecs uint64, values, nulls, encoded, stored int64, more traits) {
+	t.encodings, t.codecs, t.traits = t.encodings|encodings, t.codecs|codecs, t.traits|more
+	t.values, t.encoded, t.stored = t.values+values, t.encoded+encoded, t.stored+stored
+	t.nulls = (t.nulls + nulls) | (t.nulls|nulls)>>63 // -1 once either is unknown
 }

@@ -44,7 +44,7 @@ func (f *file) Summary() (*table.Summary, error) {
 			Path: l.column.Name, Field: field, Encodings: l.valueEncodings(totals.encodings), Codecs: namesOf[codecID](totals.codecs),
 			Stored: totals.stored, Encoded: totals.encoded, Values: totals.values, Nulls: ft.nulls(l, totals.nulls),
 		}
-		if totals.hidden {
+		if isHidden.in(totals) {
 			column.Encodings, column.Stored, column.Encoded, column.Values, column.Nulls = []string{"locked"}, -1, -1, -1, -1
 		}
 		s.Columns = append(s.Columns, column)
@@ -104,10 +104,10 @@ func (ft *footer) facts() []layout.Fact {
 		name string
 		has  func(*columnTotals) bool
 	}{
-		{"statistics", func(t *columnTotals) bool { return t.hasBounds }},
-		{"column indexes", func(t *columnTotals) bool { return t.hasColumnIndex }},
-		{"offset indexes", func(t *columnTotals) bool { return t.hasOffsetIndex }},
-		{"bloom filters", func(t *columnTotals) bool { return t.hasBloom }},
+		{"statistics", hasBounds.in},
+		{"column indexes", hasColumnIndex.in},
+		{"offset indexes", hasOffsetIndex.in},
+		{"bloom filters", hasBloom.in},
 	} {
 		switch count := ft.countColumns(aid.has); count {
 		case 0:
@@ -137,12 +137,12 @@ func (f *file) encryptionFacts(ft *footer) []layout.Fact {
 	} else if ft.footerModule.key != nil {
 		footer = "the footer is in the clear, and its signature holds"
 	}
-	columns := ft.countColumns(func(t *columnTotals) bool { return t.encrypted || t.hidden })
+	columns := ft.countColumns(isEncrypted.in)
 	return []layout.Fact{{Label: "encryption", Text: fmt.Sprintf("%s for %d of %s; %s", ft.encryption.name, columns, text.Count(len(ft.leaves), "column"), footer)}}
 }
 
 func (ft *footer) notes() (notes []string) {
-	if count := ft.countColumns(func(t *columnTotals) bool { return t.external }); count > 0 {
+	if count := ft.countColumns(isExternal.in); count > 0 {
 		notes = append(notes, "stored in other files: "+text.Count(count, "column"))
 	}
 	if ft.declaredRows != ft.totalRows {

@@ -222,7 +222,7 @@ func (v *fileView) claimPiece(t *layout.Tile, p *piece, among pieceKind) {
 // explainLeftover recognises the copy of a chunk's metadata that many writers leave after it.
 func (v *fileView) explainLeftover(n *layout.Node) (bool, error) {
 	const longestCopy = 1 << 20
-	if v.footer.countColumns(func(t *columnTotals) bool { return t.hidden }) > 0 {
+	if v.footer.countColumns(isHidden.in) > 0 {
 		return lockedLeftover("columns whose places are encrypted, with keys that were not given")(n)
 	}
 	data, err := n.Span.Head(longestCopy)
