@@ -197,6 +197,8 @@ var harms = []struct {
 	{table.WrongKey, "parquet/encrypted-signed-ctr-v2.parquet", giveKeys(footerKey+"\npin"+footerKey[6:], "/footer/row_groups/0/columns/1")},
 	{table.FalseBounds, "parquet/geometry.parquet", set(chunk0+"/meta_data/geospatial_statistics/bbox/xmax", -1, 0x3f, chunk0)},
 	{table.FalseBounds, "parquet/geometry.parquet", set(chunk0+"/meta_data/geospatial_statistics/geospatial_types/0", 0, 12, chunk0)},
+	{table.NotSupported, "orders.zstd.parquet", set("/footer/schema/1/type", -1, 0x14, chunk0)},
+	{table.NotSupported, "orders.zstd.parquet", set("/row_group_0/order_id/page_0/header/type", -1, 0x12, "/row_group_0/order_id/page_0")},
 	{table.NotSupported, "orders.zstd.parquet", set(chunk0+"/meta_data/codec", -1, 0x50, "/row_group_0/order_id/page_0")},
 }
 

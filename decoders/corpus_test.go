@@ -29,23 +29,27 @@ type sample struct {
 	folder                string
 }
 
+func samplesIn(listing string) (samples []sample) {
+	for line := range bytes.Lines(must(os.ReadFile(listing))) {
+		s := sample{folder: filepath.Dir(listing), Every: 1}
+		if must(0, json.Unmarshal(line, &s)); s.Expected != "" {
+			samples = append(samples, s)
+		}
+	}
+	return samples
+}
+
 func eachSample(t *testing.T, test func(t *testing.T, s sample)) {
 	listings, err := filepath.Glob("../testdata/*/cases.jsonl")
 	if err != nil || len(listings) == 0 {
 		t.Fatal("no samples", err)
 	}
 	for _, listing := range listings {
-		for line := range bytes.Lines(must(os.ReadFile(listing))) {
-			s := sample{folder: filepath.Dir(listing), Every: 1}
-			if err := json.Unmarshal(line, &s); err != nil {
-				t.Fatal(err)
-			}
-			if s.Expected != "" {
-				t.Run(s.File, func(t *testing.T) {
-					t.Parallel()
-					test(t, s)
-				})
-			}
+		for _, s := range samplesIn(listing) {
+			t.Run(s.File, func(t *testing.T) {
+				t.Parallel()
+				test(t, s)
+			})
 		}
 	}
 }

@@ -72,7 +72,7 @@ def write_variants() -> None:
     events = [json.loads(json.dumps(event(i), sort_keys=True)) for i in range(400)]
     db, path = duckdb.connect(), FOLDER / "variant-shredded.parquet"
     db.register("given", pa.table({"id": range(400), "text": [json.dumps(e) for e in events]}))
-    shredding = 'STRUCT(kind VARCHAR, n BIGINT, tags VARCHAR[], "at" STRUCT(x DOUBLE))'
+    shredding = 'STRUCT(kind VARCHAR, n BIGINT, tags VARCHAR[], "at" STRUCT(ok BOOLEAN))'
     db.execute(f"COPY (SELECT id, text::JSON::VARIANT AS v FROM given) TO '{path}' (FORMAT parquet, SHREDDING {{'v': '{shredding}'}})")
     record(path.name, [{"id": i, "v": e} for i, e in enumerate(events)], [], "DuckDB 1.5", "the rows given to the writer", "a partly shredded variant")
 

@@ -182,6 +182,12 @@ func TestKeysAreAskedForAndNeverShown(t *testing.T) {
 	}
 }
 
+func TestEachOfSeveralKeysIsHidden(t *testing.T) {
+	d := drive(t, "../testdata/parquet/encrypted-signed-ctr-v2.parquet", 160, 30).press("6 K tab").want("key for footer")
+	d.press("pin=cGluIGtleSAwMTIzNDU2Nzg5YWJjZGVm").want("key for footer ************************************")
+	d.press("enter 3").want("pin-1")
+}
+
 func TestShapesAndVariantsAreReadable(t *testing.T) {
 	d := drive(t, "../testdata/parquet/geometry.parquet", 140, 30).press("3").want("LINESTRING (30 10, 10 30, 40 40.5)", "POINT EMPTY")
 	d.press("4").want("x -4 y 0 z 3", "x 40 y 40.5 z 3")

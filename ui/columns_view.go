@@ -35,7 +35,7 @@ func (c *columnsTab) view() []views.Line {
 	c.names.cursor = c.number
 	from, to := c.names.window(len(c.columns), rows)
 	for number := from; number < to; number++ {
-		names = append(names, views.Highlight(t, views.Ink(t.Column(number), c.columns[number].Path).Fit(width), number == c.number, false))
+		names = append(names, views.Highlight(t, views.Ink(t.Column(number), pathEnd(c.columns[number].Path, width)).Fit(width), number == c.number, false))
 	}
 	return views.Beside(views.Pane{Title: c.title()}.Draw(t, names, c.namesWidth(), height), detail)
 }
@@ -114,4 +114,14 @@ func (c *columnsTab) drawDictionary(width, height int) []views.Line {
 		lines = append(lines, views.Highlight(t, line.Fit(width), index == view.list.cursor, true))
 	}
 	return lines
+}
+
+// pathEnd drops the first names of a dotted path that is too long, since the last ones tell it from its neighbours.
+func pathEnd(path string, width int) string {
+	for rest, more := path, true; more && views.Ink("", path).Width() > width; {
+		if _, rest, more = strings.Cut(rest, "."); more {
+			path = theme.Ellipsis + rest
+		}
+	}
+	return path
 }

@@ -190,14 +190,16 @@ func (s *fileScreen) keys() []keyGroup {
 	}
 	search := s.current.search()
 	again := func(step int) func() tea.Cmd { return func() tea.Cmd { return search.find(s.query, step) } }
-	return append(s.current.keys(), keyGroup{"Any tab", append(actions,
+	// It comes first, or else a key that is pasted after it could run as commands.
+	unlock := keyGroup{actions: []action{on("K", "", s.askKey).alwaysHinted("key").when(s.missingKeys() != nil)}}
+	return append(append([]keyGroup{unlock}, s.current.keys()...), keyGroup{"Any tab", append(actions,
 		on("/", "find "+search.what, func() tea.Cmd { return s.askQuery(search) }).alwaysHinted("find"),
 		on("n", "next match", again(1)).hinted("next").when(s.query != ""),
 		on("N", "previous match", again(-1)).when(s.query != ""),
 		on(":", "go to a path, byte, row or column", s.askPlace).alwaysHinted("go to"),
 		on("y", "copy something, or the command for it", do(s.offerCopies)).hinted("copy"),
 		on("R", "reload the file", func() tea.Cmd { return s.reopen(s.given) }),
-		on("K", "give a key for what is encrypted", s.askKey).alwaysHinted("key").when(s.missingKeys() != nil),
+		on("K", "give a key for what is encrypted", nil).when(false),
 		on("S", "give a schema to a file that has none", s.askSchema).hinted("schema").when(s.File.Format().TakesSchema),
 	)})
 }

@@ -52,38 +52,36 @@ func (s *fileScreen) missingKeys() []string {
 	return nil
 }
 
-// askKey first asks which, if several are missing. It offers that of the column in view.
+// askKey starts with the key of the column in view, if that is missing.
 func (s *fileScreen) askKey() tea.Cmd {
-	missing := s.missingKeys()
-	if len(missing) == 1 {
-		return s.askKeyOf(missing[0])
+	if s.current == s.data && s.data.ready() {
+		return s.askKeyOf(max(slices.Index(s.missingKeys(), s.data.field().Name), 0))
 	}
-	p := prompt{label: "key for", hint: "a column; tab lists those that are locked", submit: s.askKeyOf}
-	p.changed = func(string) tea.Cmd {
-		s.prompt.completions = missing
-		return nil
-	}
-	if s.current == s.data && s.data.ready() && slices.Contains(missing, s.data.field().Name) {
-		return s.ask(p, s.data.field().Name)
-	}
-	return s.ask(p, missing[0])
+	return s.askKeyOf(0)
 }
 
-func (s *fileScreen) askKeyOf(name string) tea.Cmd {
-	given := s.given
+func (s *fileScreen) askKeyOf(number int) tea.Cmd {
+	given, missing := s.given, s.missingKeys()
+	name := missing[number%len(missing)]
 	if name == table.AADPrefix {
 		return s.ask(prompt{label: "AAD prefix", hint: "the name that the file was bound to", submit: func(prefix string) tea.Cmd {
 			given.AADPrefix = prefix
 			return s.reopen(given)
 		}}, "")
 	}
-	return s.ask(prompt{label: "key for " + name, hint: "in base64; it is not shown, saved or copied", secret: true, submit: func(key string) tea.Cmd {
-		line := name + "=" + key
+	p := prompt{label: "key for " + name, hint: "in base64; it is not shown, saved or copied", secret: true, submit: func(line string) tea.Cmd {
+		if !strings.Contains(strings.TrimRight(line, "= "), "=") {
+			line = name + "=" + line
+		}
 		if _, err := (table.Keys{}).With(line); err != nil {
 			s.say("that is not 16, 24 or 32 bytes in base64")
 			return nil
 		}
 		given.Keys += line + "\n"
 		return s.reopen(given)
-	}}, "")
+	}}
+	if len(missing) > 1 {
+		p.hint, p.tab = "in base64, and not shown; tab asks for another", func() tea.Cmd { return s.askKeyOf(number + 1) }
+	}
+	return s.ask(p, "")
 }

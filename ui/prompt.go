@@ -18,6 +18,8 @@ type prompt struct {
 	// hint shows while nothing has been typed.
 	hint   string
 	secret bool
+	// tab, if set, takes the place of completing.
+	tab func() tea.Cmd
 	// changed, if set, is told of each edit, and submit of the answer.
 	changed, submit func(string) tea.Cmd
 	// keys, if any, come before typing, and take the bottom line. The screen then draws the prompt itself.
@@ -63,6 +65,9 @@ func (m *Model) typed(msg tea.Msg) tea.Cmd {
 			m.prompt = nil
 			return p.submit(p.input.Value())
 		case "tab":
+			if p.tab != nil {
+				return p.tab()
+			}
 			return p.complete()
 		}
 	}

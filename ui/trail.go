@@ -22,7 +22,7 @@ type trail struct {
 }
 
 func (t *trail) title() string {
-	return "row " + t.row + " of " + t.name + " is " + text.Brief(t.Value, 60)
+	return "row " + t.row + " of " + t.name + " is " + text.Brief(t.Readable, 60)
 }
 
 // openTrail shows the Layout tab at the bits that hold a value.
@@ -89,7 +89,7 @@ func (l *layoutTab) trailRows() int {
 func (l *layoutTab) trailChain() (line views.Line, starts []int) {
 	title := views.Ink(l.theme.Strong, " "+l.trail.title())
 	if title.Width() > l.width/2 {
-		title = views.Ink(l.theme.Strong, " "+text.Brief(l.trail.Value, 60)).Add(l.theme.Muted, " in row "+l.trail.row)
+		title = views.Ink(l.theme.Strong, " "+text.Brief(l.trail.Readable, 60)).Add(l.theme.Muted, " in row "+l.trail.row)
 	}
 	title = title.Shorten(l.width / 2).Space(views.Gutter)
 	chain, starts := views.StepChain(l.theme, l.trail.Steps, l.trail.list.cursor, l.width-title.Width())

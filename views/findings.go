@@ -26,6 +26,9 @@ func Verdict(t *theme.Theme, r *analysis.Report) Line {
 	}
 	line, rows := Ink(t.Good, theme.Sound+" sound"), text.Count(r.Rows, "row")
 	if r.Count(table.Error) > 0 && !slices.ContainsFunc(r.Findings, func(f analysis.Folded) bool { return f.Severity == table.Error && !f.Code.Unread() }) {
+		if r.Proofs() == nil {
+			return Severity(t, table.Warning, " could not be read")
+		}
 		return Severity(t, table.Warning, " not all could be read").Add(t.Faint, theme.Dot).Add(t.Text, "no damage in the rest")
 	} else if r.Count(table.Error) > 0 {
 		line = Severity(t, table.Error, " "+strings.Join(counts, ", "))

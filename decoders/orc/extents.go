@@ -52,7 +52,7 @@ func (s *stripe) doubt(c *column, stats *statistics) string {
 	isZoned := c.kind == typeTimestamp && !slices.Contains([]string{"", "GMT", "UTC"}, s.zone)
 	switch {
 	case s.tail.masked(c):
-		return "they are those of the masked copy"
+		return "the column is encrypted, and they may be of its masked copy or of its real values"
 	case stats.sumIsNaN || slices.ContainsFunc(stats.bounds.Floats, math.IsNaN):
 		return "a NaN may have upset them"
 	case isJava && version == 0:
@@ -83,7 +83,7 @@ func (s *stripe) countDoubt(c *column) string {
 		}
 	}
 	if s.tail.masked(c) {
-		return "they are those of the masked copy"
+		return "the column is encrypted, and they may be of its masked copy or of its real values"
 	}
 	return ""
 }

@@ -64,7 +64,7 @@ var bloomSalts = [8]uint32{0x47b6137b, 0x44974d91, 0x8824ad5b, 0xa2b7289d, 0x705
 // was converted on reading no longer has the bytes that were hashed.
 func (c *chunk) bloomFilter() (table.Bloom, error) {
 	l := c.leaf
-	if c.bloom.offset <= 0 || l.rebase != nil || l.physical == typeInt96 || l.physical == typeBoolean || l.field.Kind == table.Float && l.field.Bits == 16 {
+	if c.bloom.offset <= 0 || l.physical > typeFixed || l.rebase != nil || l.physical == typeInt96 || l.physical == typeBoolean || l.field.Kind == table.Float && l.field.Bits == 16 {
 		return nil, nil
 	}
 	bitset, err := c.bloomBitset()

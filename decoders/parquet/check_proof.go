@@ -115,8 +115,10 @@ func (k *chunkCheck) provePage(rows layout.Rows) {
 	k.decoded += int64(h.length + h.decoded)
 	if k.Verify("value", t.Values); h.hasCRC {
 		k.Verify("checksum", 1)
-	} else if h.sealed == nil || h.sealed.body.untagged {
+	} else if h.sealed == nil {
 		k.Skip("pages have no checksums, so a changed value may go unnoticed")
+	} else if h.sealed.body.untagged {
+		k.Skip("AES-CTR gives page bodies no tags, so a changed value may go unnoticed")
 	}
 	if h.sealed != nil && !h.sealed.body.untagged {
 		k.Verify("page tag", 1)

@@ -37,6 +37,8 @@ func (c *chunk) readable() error {
 		return c.footer.fault(c.footer.chunkStart(c.group, c.leaf), c.seal.locked)
 	case c.seal != nil && c.seal.locked != nil:
 		problem = fmt.Errorf("cannot be decrypted: %w", c.seal.locked)
+	case c.leaf.physical > typeFixed:
+		return c.footer.fault(c.footer.chunkStart(c.group, c.leaf), layout.Unsupported("column %q is of physical type %d, which is newer than strata", c.leaf.column.Name, int(c.leaf.physical)))
 	case c.external(c.file.footerOffset):
 		return layout.Unsupported("this file only describes others: column %q is stored in %q", c.leaf.column.Name, c.filePath)
 	case !c.described:

@@ -159,7 +159,7 @@ func readElement(r *thrift.Reader, t thrift.Type, parent *element) *element {
 	default:
 		r.Fail(fmt.Errorf("field %q has repetition %d", e.name, e.repetition))
 	}
-	if e.isLeaf && (e.physical < 0 || e.physical > typeFixed || e.physical == typeFixed && (e.length < 0 || e.length > 1<<31)) {
+	if e.isLeaf && (e.physical < 0 || e.physical == typeFixed && (e.length < 0 || e.length > 1<<31)) {
 		r.Fail(fmt.Errorf("field %q has type %s of length %d", e.name, e.physical, e.length))
 	}
 	return e

@@ -76,6 +76,9 @@ func (e *encryption) find(what string, metadata []byte, fits func(*aesKey) bool,
 	if shown := string(metadata); len(shown) > 0 && len(shown) <= 64 && text.Safe(shown) == shown {
 		locked.Message += fmt.Sprintf(" (the file calls it %q)", shown)
 	}
+	if len(e.keys) > 0 {
+		locked.Message += "; none of those given has that name"
+	}
 	for _, name := range append([]string{string(metadata)}, names...) {
 		if key := e.keys[name]; key != nil && (e.refusal != nil || fits(key)) {
 			return key, e.refusal
@@ -103,7 +106,7 @@ func (e *encryption) blamePrefix(err error) error {
 	if err == nil || !e.supply || errors.Is(err, errors.ErrUnsupported) {
 		return err
 	}
-	return &table.Locked{Code: table.WrongKey, Key: table.AADPrefix, Message: "the key is right, but the file was not encrypted under the AAD prefix given, or has changed since"}
+	return &table.Locked{Code: table.WrongKey, Key: table.AADPrefix, Message: "the AAD prefix given is the wrong one, or else the file has changed; the key itself fits"}
 }
 
 // sealedFooter is a FileCryptoMetaData and the module after it.

@@ -42,10 +42,10 @@ func (f *file) Chunk(column, group int) (table.Extent, error) {
 		return table.Extent{}, err
 	}
 	if c.seal != nil && !c.described {
-		return table.Extent{Name: fmt.Sprint("row group ", group), Rows: c.rows(), Stored: -1, Values: -1, Nulls: -1, Encodings: []string{"locked"}}, nil
+		return table.Extent{Name: fmt.Sprint("row group ", group), Rows: c.rows(), Stored: -1, Values: -1, Nulls: -1, Encodings: []string{"locked"}, Locked: true}, nil
 	}
 	e := c.extent(fmt.Sprint("row group ", group), c.rows(), c.values, c.statistics)
-	e.Box = readBox(c.shapes)
+	e.Box, e.Locked = readBox(c.shapes), c.seal != nil && c.seal.locked != nil
 	e.Stored, e.Encodings, e.Node = c.stored, c.leaf.valueEncodings(c.encodings), f.root.LinkTo(c.start(), kindChunk)
 	// A bare list of encodings has PLAIN for the dictionary's own page, so it proves nothing.
 	e.FellBack = c.countsPages && c.encodings&dictionaryEncodings != 0 && c.encodings&^dictionaryEncodings != 0

@@ -20,6 +20,7 @@ func logicalField(e *element) *table.Field {
 	isBytes := e.physical == typeByteArray || e.physical == typeFixed
 	isFixed := func(length int) bool { return e.physical == typeFixed && e.length == length }
 	switch {
+	case e.physical > typeFixed:
 	case a.name == "UNKNOWN":
 		field.Kind = table.Null
 	case a.name == "STRING" && isBytes:
@@ -29,7 +30,9 @@ func logicalField(e *element) *table.Field {
 	case a.name == "BSON" && isBytes:
 		field.Alias = "bson"
 	case (a.name == "GEOMETRY" || a.name == "GEOGRAPHY") && isBytes:
-		field.Alias, field.Notation = strings.ToLower(a.name), wkb.Text
+		if field.Alias, field.Notation = strings.ToLower(a.name), wkb.Text; a.crs != "" && a.crs != defaultCRS {
+			field.Alias += "(" + crsName(a.crs) + ")"
+		}
 	case a.name == "DECIMAL" && (is32 || is64 || isBytes) && a.scale >= 0 && a.scale <= maxScale:
 		field.Kind, field.Precision, field.Scale = table.Decimal, a.precision, a.scale
 	case a.name == "INTEGER" && (is32 && (a.bits == 8 || a.bits == 16 || a.bits == 32) || is64 && a.bits == 64):
@@ -67,6 +70,8 @@ func physicalField(e *element) *table.Field {
 		field.Kind = table.Binary
 	case typeFixed:
 		field.Kind, field.Length, field.Stored = table.Binary, e.length, fmt.Sprintf("FIXED(%d)", e.length)
+	default:
+		field.Kind, field.Alias = table.Binary, "unknown"
 	}
 	return field
 }
@@ -75,6 +80,8 @@ func physicalField(e *element) *table.Field {
 func (e *element) width() int {
 	if e.physical == typeFixed {
 		return e.length
+	} else if e.physical > typeFixed {
+		return 0
 	}
 	return [...]int{typeInt32: 4, typeInt64: 8, typeInt96: 12, typeFloat: 4, typeDouble: 8, typeByteArray: 0}[e.physical]
 }

@@ -9,6 +9,7 @@ import (
 	"strata/decoders/encodings"
 	"strata/internal/source"
 	"strata/internal/table"
+	"strata/layout"
 )
 
 // maxBatchEntries bounds the levels of one leaf in one batch, and so the elements of one row.
@@ -121,6 +122,9 @@ func (r *leafReader) nextHeader() (found bool, err error) {
 		h, err := r.pageHeader(r.fetch, r.next)
 		if err != nil {
 			return false, err
+		}
+		if h.kind < 0 || h.kind > pageV2 { // it may hold rows
+			return false, layout.Unsupported("a page is of type %d, which is newer than strata", int(h.kind))
 		}
 		if r.page.header, r.next = h, h.end(); h.kind == pageDictionary {
 			r.dictionaryOffset = h.offset

@@ -25,6 +25,9 @@ func Borrow(src *source.Source, sibling table.File) (table.File, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the sibling cannot be read: %w", err)
 	}
+	if lender.encryption != nil || slices.ContainsFunc(lender.leaves, func(l *leaf) bool { return l.physical > typeFixed }) {
+		return nil, layout.Unsupported("pages that are encrypted, or of a type newer than strata, cannot be read without their own footer")
+	}
 	f := &file{source: src, root: layout.NewRoot(src)}
 	f.describeRoot()
 	pages, err := f.walkPages()

@@ -1,7 +1,9 @@
 package parquet
 
 import (
+	"encoding/json"
 	"fmt"
+	"hash/crc32"
 	"math"
 	"slices"
 	"strings"
@@ -82,4 +84,21 @@ func (k *chunkCheck) proveShapes(v *table.Vector, count int) {
 			k.refuted(table.FalseBounds.At(k.footer.offset+int64(k.footer.chunkStart(k.group, k.leaf)), refuted), k.rows(), "")
 		}
 	}
+}
+
+// crsName shortens a whole PROJJSON document to its authority and code, or else to a hash that tells it from others.
+func crsName(crs string) string {
+	var document struct {
+		ID struct {
+			Authority string
+			Code      any
+		}
+	}
+	switch {
+	case len(crs) <= 40:
+		return crs
+	case json.Unmarshal([]byte(crs), &document) == nil && document.ID.Authority != "":
+		return fmt.Sprint(document.ID.Authority, ":", document.ID.Code)
+	}
+	return fmt.Sprintf("custom %08x", crc32.ChecksumIEEE([]byte(crs)))
 }

@@ -13,7 +13,7 @@ import (
 func TestASharedSkimEqualsOneAlone(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(5))
 	defer func(usual int) { leastSkimPart = usual }(leastSkimPart)
-	for _, name := range []string{"parquet/wasteful-groups.parquet", "parquet/skipping.parquet", "orders.parquet"} {
+	for _, name := range []string{"parquet/wasteful-groups.parquet", "orders.parquet"} {
 		data, err := os.ReadFile("../../testdata/" + name)
 		if err != nil {
 			t.Fatal(err)

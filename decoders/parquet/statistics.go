@@ -16,7 +16,7 @@ func (l *leaf) decodeBounds(bounds ...[]byte) *table.Vector {
 	v := &table.Vector{Len: len(bounds)}
 	for _, data := range bounds {
 		switch {
-		case data == nil:
+		case data == nil || l.physical > typeFixed:
 			return nil
 		case l.physical == typeByteArray, l.physical == typeFixed && l.field.Kind == table.Binary:
 			v.Bytes.Add(data)

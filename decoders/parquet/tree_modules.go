@@ -141,7 +141,7 @@ func signatureLeftover(m *module) func(*layout.Node) (bool, error) {
 // lockedLeftover stands for bytes whose places only encrypted metadata tells.
 func lockedLeftover(what string) func(*layout.Node) (bool, error) {
 	return func(n *layout.Node) (bool, error) {
-		n.Label, n.Kind, n.Class, n.Summary, n.Term = layout.KindEncrypted, layout.KindEncrypted, layout.Unused, "locked", "encryption"
+		n.Label, n.Kind, n.Class, n.Summary, n.Term = layout.KindEncrypted, layout.KindEncrypted, layout.Data, "locked", "encryption"
 		n.Explain = layout.Says("%s of %s.", n.Extent(), what)
 		return true, nil
 	}

@@ -134,6 +134,9 @@ func (v *valuesView) describeValue(n *layout.Node, item int) (err error) {
 	n.Label, n.Kind, n.Term = "#"+strconv.Itoa(item), layout.KindValue, v.term
 	n.Value, err = v.spell(item)
 	value := layout.BriefValue(n.Value)
+	if v.leaf.holdsShapes() || v.leaf.variantMetadata != nil {
+		value = "stored here"
+	}
 	n.Rows = func() (layout.Rows, error) { return v.itemRows(item, 1) }
 	n.Explain = func(f *layout.Figure) error {
 		if !v.header.holdsData() {

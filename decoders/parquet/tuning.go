@@ -38,7 +38,7 @@ func (f *file) Encoders(column int) (encoders []table.Encoder) {
 		return nil
 	}
 	l := s.leaves[column]
-	if l.physical == typeInt96 || l.physical == typeBoolean || l.field.Kind == table.Null || l.field.Kind == table.Float && !l.isWord() {
+	if l.physical > typeFixed || l.physical == typeInt96 || l.physical == typeBoolean || l.field.Kind == table.Null || l.field.Kind == table.Float && !l.isWord() {
 		return nil
 	}
 	add := func(enc encoding, java string, encode func([]byte, *table.Vector) []byte) {

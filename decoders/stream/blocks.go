@@ -9,6 +9,7 @@ import (
 	"io"
 
 	"strata/decoders/codecs"
+	"strata/layout"
 )
 
 // largestBlock is far above Hadoop's 256 KiB, and is lzop's own limit.
@@ -96,7 +97,7 @@ func readLzopHeader(in *input) (flags uint32, err error) {
 		return 0, err
 	}
 	if flags = binary.BigEndian.Uint32(h[flagsAt:]); binary.BigEndian.Uint16(h[9:]) < 0x940 || flags&(hasExtraField|hasFilter) != 0 {
-		return 0, errors.New("filters, extra fields and versions before 0.94 are not supported")
+		return 0, layout.Unsupported("filters, extra fields and versions before 0.94 are not supported")
 	}
 	_, err = in.take(nil, int(h[fixedSize-1])+checksumSize)
 	return flags, err

@@ -67,7 +67,7 @@ func allCodecs() []*codec {
 			splits: "yes: a task can search for the marker that starts a block"},
 		{name: "xz", magic: hexMagic("fd377a585a00"), find: oneMember(12), member: "stream", splits: "no: Hadoop has no codec for xz",
 			open: library(func(r io.Reader) (io.Reader, error) { return xz.NewReader(r) }), header: "xz's magic, the kind of checksum, and a CRC-32 of that."},
-		{name: "lz4", magic: hexMagic("04224d18"), find: lz4Blocks, fields: lz4Fields, member: "block", splits: "no: this is the lz4 tool's frame, which Hadoop does not read",
+		{name: "lz4", magic: hexMagic("04224d18|^02214c18"), find: lz4Blocks, fields: lz4Fields, member: "block", splits: "no: this is the lz4 tool's frame, which Hadoop does not read",
 			open:   library(func(r io.Reader) (io.Reader, error) { return lz4.NewReader(r), nil }),
 			header: "The block's stored size; 0 ends the frame. The first also has the frame's own header.", trailer: "The XXH32 of the block or, after the last, of all the plain bytes. It is verified."},
 		{name: "snappy", magic: hexMagic("ff060000734e61507059"), find: oneMember(10), member: "stream", splits: "no: this is Snappy's own framing, which Hadoop does not read",

@@ -1,7 +1,6 @@
 package variant
 
 import (
-	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -219,7 +218,7 @@ func MetadataText(data []byte) (string, bool) {
 		key, err = m.key(i)
 		keys[i] = string(key)
 	}
-	return "keys: " + cmp.Or(strings.Join(keys, ", "), "none"), err == nil
+	return "keys (" + strings.Join(keys, ", ") + ")", err == nil
 }
 
 // ValueText spells as much of a value as can be without its metadata, for Field.Notation.

@@ -12,10 +12,10 @@ import (
 
 // Located is a value and the way from its bits to it.
 type Located struct {
-	// Value is JSON.
-	Value     string
-	Steps     []layout.Step
-	Truncated bool
+	// Value is JSON. Readable is the same, but with shapes in their own notation.
+	Value, Readable string
+	Steps           []layout.Step
+	Truncated       bool
 }
 
 // OutOfRange is the error for asking about something that the file does not have.
@@ -32,7 +32,8 @@ func Locate(ctx context.Context, file table.File, row int64, path []table.Part) 
 	newWorker := func() Worker[string] {
 		return func(batch *table.Batch, send func(string) bool) {
 			var value string
-			value, path, missing = spellPart(batch.Children[0], path)
+			found.Readable, _, _ = spellPart(batch.Children[0], path, table.Readable)
+			value, path, missing = spellPart(batch.Children[0], path, table.Base64)
 			send(value)
 		}
 	}
@@ -57,7 +58,7 @@ func Locate(ctx context.Context, file table.File, row int64, path []table.Part) 
 
 // spellPart follows a path into the only row of a vector. If it meets a null on the way, that is the
 // answer, and the path is returned only as far as that.
-func spellPart(v *table.Vector, path []table.Part) (string, []table.Part, error) {
+func spellPart(v *table.Vector, path []table.Part, binary table.BinaryStyle) (string, []table.Part, error) {
 	slot := 0
 	for depth, part := range path[1:] {
 		parent := path[depth].Field
@@ -74,7 +75,7 @@ func spellPart(v *table.Vector, path []table.Part) (string, []table.Part, error)
 		slot = childSlot(parent, v, slot, child) + max(part.Index, 0)
 		v = v.Children[child]
 	}
-	return table.Spell(path[len(path)-1].Field, v, slot, table.Style{}), path, nil
+	return table.Spell(path[len(path)-1].Field, v, slot, table.Style{Binary: binary}), path, nil
 }
 
 // Owner finds the leaf that holds a byte of the file.

@@ -153,7 +153,7 @@ func (s *sizer) partOf(n *layout.Node) *Part {
 		return s.other(GapPart, map[bool]string{true: "unexplained", false: "damaged"}[n.Kind == layout.KindGap])
 	case n.Kind == layout.KindPadding:
 		return s.other(PaddingPart, "padding")
-	case n.Class == layout.Unused && n.Column == nil:
+	case (n.Class == layout.Unused || n.Kind == layout.KindEncrypted) && n.Column == nil:
 		return s.other(MetadataPart, n.Kind)
 	case n.Class == layout.Index:
 		return s.other(IndexPart, cmp.Or(n.Term, n.Title()))

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -85,7 +86,11 @@ func (c *cat) catFile(cmd *cobra.Command, file table.File, _ []string) error {
 	if err != nil {
 		return err
 	}
-	sayCaveats(request.Fields)
+	if sayCaveats(request.Fields); p != nil {
+		sayCaveats(slices.DeleteFunc(slices.Clone(p.Fields), func(tested *table.Field) bool {
+			return (&table.Field{Children: request.Fields}).ChildIndex(tested.ID) >= 0
+		}))
+	}
 	return c.pastDamage(ctx, file, "", func(file table.File) error {
 		if p != nil {
 			file = analysis.Where(ctx, file, p)

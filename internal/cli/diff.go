@@ -55,6 +55,8 @@ func (a *app) diff(ctx context.Context, paths [2]string, depth analysis.Depth) e
 		a.source, files[side], names[side] = document.Source, document.File, document.Source.Name
 		if damage := analysis.Damage(document.File); damage != nil {
 			return blame(names[side], damage)
+		} else if schema, err := document.File.Schema(); err == nil && depth == analysis.OfData {
+			sayCaveats(schema.Children)
 		}
 	}
 	ctx, stop := showProgress(ctx, "comparing")

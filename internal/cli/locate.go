@@ -57,6 +57,7 @@ func (a *app) locateValue(ctx context.Context, file table.File, row int64, colum
 		return a.out.text(o.String())
 	}
 	t := a.out.theme
+	sayCaveats([]*table.Field{path[0].Field})
 	lines := views.Ink(t.Text, "row "+text.Number(row)+" of ").Add(t.Name, column).Add(t.Text, " is ").Add(t.Strong, text.Brief(found.Value, 400)).Wrap(a.out.width)
 	for _, step := range found.Steps {
 		// Bits are drawn only for a single value; a whole list of them would bury the steps.

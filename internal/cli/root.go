@@ -2,19 +2,16 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"strata/decoders"
 	"strata/internal/source"
 	"strata/internal/store"
-	"strata/internal/table"
 	"strata/internal/text"
 	"strata/theme"
 	"strata/views"
@@ -56,6 +53,7 @@ func usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 // Main runs the command line and returns the exit status.
 func Main(args []string) int {
 	calmCollector()
+	secrets = keysAmong(args)
 	a := &app{out: newOutput(os.Stdout)}
 	root := a.exploreCommand()
 	root.SilenceErrors, root.SilenceUsage = true, true
@@ -67,18 +65,7 @@ func Main(args []string) int {
 	flags.StringVar(&a.stores.Endpoint, "endpoint", "", "the `URL` of the S3, GCS or Azure service, such as a compatible one")
 	flags.StringVar(&a.stores.Profile, "profile", "", "the AWS profile of this `name`")
 	flags.BoolVar(&a.stores.Anonymous, "anonymous", false, "send no credentials to S3, GCS or Azure, and look for none")
-	keys := &a.options.Keys
-	addKeys := func(lines string) (err error) {
-		*keys, err = keys.With(lines)
-		return err
-	}
-	flags.Func("key", "a key for an encrypted file, as `NAME=BASE64`; NAME is a column, the key's metadata, or footer", addKeys)
-	flags.Func("key-file", "a `file` with a line of NAME=BASE64 for each key", func(path string) error {
-		lines, err := os.ReadFile(path)
-		a.keyFiles = append(a.keyFiles, path)
-		return cmp.Or(err, addKeys(string(lines)))
-	})
-	flags.Var(optionalText{&keys.AADPrefix}, "aad-prefix", "the name that an encrypted file was bound to, if it does not store that")
+	a.addKeyFlags(flags)
 	hive := &a.options.Hive
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) (err error) {
 		if a.sibling == "" {
@@ -104,14 +91,7 @@ func Main(args []string) int {
 	}
 	root.SetArgs(args)
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		// The library's message quotes the value, which may be a key even where it should be a file's name.
-		if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok && strings.HasPrefix(invalid.GetFlag().Name, "key") {
-			if err = invalid.Unwrap(); errors.Unwrap(err) != nil && !errors.Is(err, table.ErrBadKey) {
-				err = errors.Unwrap(err)
-			}
-			err = fmt.Errorf("--%s: %w", invalid.GetFlag().Name, err)
-		}
-		return fmt.Errorf("%w (see %s --help)", err, cmd.CommandPath())
+		return fmt.Errorf("%w (see %s --help)", withoutKeyValue(err), cmd.CommandPath())
 	})
 
 	err := root.Execute()
@@ -138,7 +118,7 @@ func Main(args []string) int {
 
 // say prints one line on standard error.
 func say(format string, args ...any) {
-	fmt.Fprintln(os.Stderr, "strata:", text.Safe(source.Redact(fmt.Sprintf(format, args...))))
+	fmt.Fprintln(os.Stderr, "strata:", text.Safe(source.Redact(hideKeys(fmt.Sprintf(format, args...)))))
 }
 
 // takesFile checks for a FILE and at most extra more arguments.

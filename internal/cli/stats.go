@@ -95,7 +95,9 @@ func (a *app) fileStats(ctx context.Context, store table.ColumnStore, summary *t
 			continue
 		}
 		row := []views.Line{views.Ink(t.Column(number), c.Path), views.Ink(t.Text, c.Field.TypeName()), views.Known(t, c.Nulls), {}, {}, views.Ink(t.Muted, order)}
-		if box != nil {
+		if slices.ContainsFunc(chunks, func(e table.Extent) bool { return e.Locked }) {
+			row[5] = views.Ink(t.Muted, "encrypted")
+		} else if box != nil {
 			row[3], row[4], row[5] = views.Ink(t.Text, box.Corner(0)), views.Ink(t.Text, box.Corner(1)), views.Ink(t.Muted, strings.Join(box.Types, ", "))
 		} else if whole != nil {
 			row[3], row[4] = views.Bound(t, c.Field, whole.Least, whole.Doubt), views.Bound(t, c.Field, whole.Greatest, whole.Doubt)

@@ -150,6 +150,9 @@ func (p *parser) condition(t Test, not bool) *Clause {
 		p.need("NULL")
 		return p.add(t)
 	}
+	if t.Field.Notation != nil {
+		p.fail(p.peek().at, fmt.Errorf("%q is a %s, and can only be tested with IS NULL", t.Name, t.Field.TypeName()))
+	}
 	if at := p.peek(); (at.kind == endToken || at.is("AND", "OR", ")")) && slices.Contains([]table.Kind{table.Bool, table.Null, table.String, table.JSON}, t.Field.Kind) {
 		return p.compare(t, operators["="], not, literal{kind: boolLiteral, text: "true", spelled: "true"})
 	}

@@ -17,6 +17,8 @@ func (t *Test) RulesOut(e *table.Extent) (reason, obstacle string) {
 	switch wantsNulls := t.form == nullness && !t.negated; {
 	case t.form == never:
 		return "a comparison with NULL is never true", ""
+	case e.Locked:
+		return "", "its statistics are encrypted, and its key was not given"
 	case wantsNulls && countsNulls && e.Nulls == 0 && t.Field.Kind != table.Null:
 		return "no nulls", ""
 	case !wantsNulls && (countsNulls && e.Nulls == e.Rows.Count || t.Field.Kind == table.Null):

@@ -42,6 +42,8 @@ type Extent struct {
 	Doubt string
 	// NullsDoubt says the same of Nulls.
 	NullsDoubt string
+	// Locked says that its statistics are encrypted, with a key that was not given.
+	Locked bool
 	// NoNaN says that there is known to be none. Bounds leave NaN out.
 	NoNaN bool
 	// Node finds the stretch in the physical tree.

@@ -95,7 +95,7 @@ func Advice() map[Code]string {
 		BadTag:        restore,
 		MissingKey:    "Give the key with --key or --key-file. Nothing says that this is damaged.",
 		WrongKey:      "Give the right key, and --aad-prefix if the writer used one. Nothing says that this is damaged.",
-		NotSupported:  "Nothing says that this is damaged. --columns reads the other columns.",
+		NotSupported:  "Nothing says that this is damaged. If it is one column, --columns reads the others.",
 	}
 }
 

@@ -26,11 +26,12 @@ func (k Keys) With(lines string) (Keys, error) {
 	all := map[string][]byte{}
 	maps.Copy(all, k.ByName)
 	for number, line := range strings.Split(strings.TrimPrefix(lines, "\ufeff"), "\n") {
-		if line = strings.TrimRight(strings.TrimSpace(line), "="); line == "" || line[0] == '#' {
+		line, _, _ = strings.Cut(strings.TrimPrefix(line, "export "), " #")
+		if line = strings.TrimRight(strings.TrimSpace(line), `="'`); line == "" || line[0] == '#' {
 			continue
 		}
 		at := strings.LastIndexByte(line, '=') // a name may have the sign too
-		key, err := base64.RawStdEncoding.DecodeString(strings.TrimSpace(line[at+1:]))
+		key, err := base64.RawStdEncoding.DecodeString(strings.Trim(line[at+1:], ` "'`))
 		if at > 0 && err == nil && (len(key) == 16 || len(key) == 24 || len(key) == 32) {
 			all[strings.TrimSpace(line[:at])] = key
 		} else if strings.Contains(lines, "\n") {

@@ -20,6 +20,9 @@ func (e *UnknownColumn) Error() string {
 	for _, column := range e.Schema.Children {
 		names = append(names, column.Name)
 	}
+	if hasIndex(e.Name) {
+		return fmt.Sprintf("no column %q; without an index, a path takes that part of each element", e.Name)
+	}
 	candidates := slices.Clone(names)
 	for path := range e.Schema.Leaves() {
 		candidates = append(candidates, strings.ReplaceAll(path, "[]", ""))
@@ -47,7 +50,7 @@ func (f *Field) resolveField(path string) []Part {
 		}
 	}
 	for _, child := range f.Children {
-		if within, ok := strings.CutPrefix(path, child.Name+"."); ok && child.Keyed && !strings.Contains(within, ",") {
+		if within, ok := strings.CutPrefix(path, child.Name+"."); ok && child.Keyed && !strings.Contains(within, ",") && !hasIndex(within) {
 			part := *child
 			part.Name, part.Within = path, within
 			return []Part{{&part, -1}}
@@ -59,6 +62,14 @@ func (f *Field) resolveField(path string) []Part {
 		}
 	}
 	return nil
+}
+
+// hasIndex reports whether a path has a part such as [0].
+func hasIndex(path string) bool {
+	_, rest, _ := strings.Cut(path, "[")
+	inside, _, closed := strings.Cut(rest, "]")
+	_, err := strconv.Atoi(inside)
+	return closed && err == nil
 }
 
 // resolveRest matches what follows f's own name. It returns nil if that leads nowhere.

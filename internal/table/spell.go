@@ -3,6 +3,7 @@ package table
 import (
 	"encoding/base64"
 	"fmt"
+	"strconv"
 
 	"strata/decoders/encodings"
 	"strata/internal/text"
@@ -199,6 +200,14 @@ type Appender struct{ cells encodings.Strings }
 
 // Append appends a value.
 func (a *Appender) Append(out []byte, field *Field, v Value) []byte {
+	// The cells of these two kinds share their text.
+	switch field.Kind {
+	case Null:
+		return append(out, nullText...)
+	case Bool:
+		return strconv.AppendBool(out, v.Ints[v.At]&1 == 1)
+	default:
+	}
 	a.cells.Data, a.cells.Refs = out, a.cells.Refs[:0]
 	spellLeaves(&a.cells, field, Style{}, v.Vector, v.At, v.At+1)
 	return a.cells.Data

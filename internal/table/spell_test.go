@@ -87,3 +87,13 @@ func TestQuotedTextIsSafeAndReadsBack(t *testing.T) {
 		t.Errorf("a byte that is not UTF-8 is spelled %s", got)
 	}
 }
+
+func TestAppendingOneValueAgreesWithSpelling(t *testing.T) {
+	for kind := Null; kind < List; kind++ {
+		field, v := &Field{Kind: kind, Bits: 64, Unit: Millis}, &Vector{Len: 1, Ints: []int64{1}, Floats: []float64{1.5}}
+		v.Bytes.Add([]byte("1234567890123456"))
+		if got, want := string(new(Appender).Append([]byte("x"), field, Value{v, 0})), "x"+Spell(field, v, 0, Style{}); got != want {
+			t.Errorf("a %s is appended as %s, want %s", field.TypeName(), got, want)
+		}
+	}
+}
