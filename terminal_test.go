@@ -7,6 +7,8 @@ import (
 	"image/color"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"runtime"
 	"strings"
 	"syscall"
 	"testing"
@@ -115,5 +117,53 @@ func TestTablesFitTheTerminal(t *testing.T) {
 	s.check(s.Wait())
 	if screen := s.Text(); !strings.Contains(screen, "100002") || !strings.Contains(screen, "more columns did not fit") || strings.Count(strings.TrimSpace(screen), "\n") != 5 {
 		t.Errorf("got:\n%s", screen)
+	}
+}
+
+// These go through a shell, for its pipes and devices.
+func TestOutputThatCannotBeWritten(t *testing.T) {
+	shell := func(script string) string {
+		output, _ := exec.Command("sh", "-c", script).CombinedOutput()
+		return string(output)
+	}
+	for _, command := range []string{"cat", "tree --depth all", "hex --length 300000"} {
+		if said := shell("strata " + command + " testdata/orders.parquet | head -1 >/dev/null"); said != "" {
+			t.Errorf("%s into a closed pipe says %q", command, said)
+		}
+		if said := shell("strata " + command + " testdata/orders.parquet >/dev/full; echo $?"); runtime.GOOS == "linux" && !strings.HasSuffix(said, "no space left on device\n2\n") {
+			t.Errorf("%s onto a full disk says %q", command, said)
+		}
+	}
+}
+
+func TestAFileThatShrinksIsNotCalledDamaged(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "orders.parquet")
+	data, err := os.ReadFile("testdata/orders.parquet")
+	if err != nil || os.WriteFile(path, data, 0o600) != nil {
+		t.Fatal(err)
+	}
+	s := run(t, 140, 40, path)
+	s.press("", "20,000 rows", "weight_kg")
+	s.check(os.Truncate(path, 100))
+	s.press("3", "tries again")
+	s.press("q")
+	s.wantRestored()
+}
+
+func TestAnInterruptedCopyOfAStreamLeavesNoFile(t *testing.T) {
+	for _, signal := range []os.Signal{syscall.SIGTERM, syscall.SIGINT} {
+		folder, cmd := t.TempDir(), exec.Command("strata", "cat", "-")
+		cmd.Env = append(os.Environ(), "TMPDIR="+folder)
+		in, err := cmd.StdinPipe()
+		if err != nil || cmd.Start() != nil {
+			t.Fatal(err)
+		}
+		_, err = in.Write(make([]byte, 1<<20)) // more than a pipe holds, so the copy has begun
+		if err != nil || cmd.Process.Signal(signal) != nil || cmd.Wait() == nil {
+			t.Fatal("it was not interrupted", err)
+		}
+		if left, _ := os.ReadDir(folder); len(left) > 0 {
+			t.Errorf("%v leaves %v", signal, left)
+		}
 	}
 }

@@ -51,6 +51,14 @@ def orders() -> pa.Table:
     ]))
 
 
+def write_shop(table: pa.Table) -> None:
+    """A partitioned folder, for the manual's examples."""
+    for day in (1, 2):
+        folder = HERE / "shop" / f"day=2024-03-0{day}"
+        folder.mkdir(parents=True, exist_ok=True)
+        pq.write_table(table.select(["order_id", "city", "price"]).slice(700 * (day - 1), 20), folder / "part-0.parquet", store_schema=False)
+
+
 def write_parquet(table: pa.Table) -> None:
     pq.write_table(
         table, HERE / "orders.parquet", compression="zstd", row_group_size=5000, max_rows_per_page=1250,
