@@ -20,7 +20,9 @@ archives:
       - README.md
       - CHANGELOG.md
       - LICENSE
+      - CONTRIBUTING.md
       - docs/*
+      - screenshots/*
       - {src: .release/LIBRARIES, strip_parent: true}
       - {src: .release/man/*, dst: man, strip_parent: true}
       - {src: .release/completions/*, dst: completions, strip_parent: true}
@@ -38,7 +40,9 @@ nfpms:
       - {src: .release/completions/strata.fish, dst: /usr/share/fish/vendor_completions.d/strata.fish}
       - {src: .release/LIBRARIES, dst: /usr/share/doc/strata/LIBRARIES}
       - {src: LICENSE, dst: /usr/share/doc/strata/copyright}
-      - {src: docs/*, dst: /usr/share/doc/strata/}
+      - {src: "*.md", dst: /usr/share/doc/strata/}
+      - {src: docs/*, dst: /usr/share/doc/strata/docs/}
+      - {src: screenshots/*, dst: /usr/share/doc/strata/screenshots/}
 
 changelog:
   disable: true

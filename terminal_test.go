@@ -81,12 +81,12 @@ func TestBrowseToACellAndCopyItsCommand(t *testing.T) {
 	s.press("3 :12345 enter", "112345")
 	s.press("l l enter", `row 12,345 of status is "pending"`, "dictionary")
 	s.press("v y c", "copied strata locate testdata/orders.orc --row=12345 --column=status")
-	if command := base64.StdEncoding.EncodeToString([]byte("strata locate testdata/orders.orc --row=12345 --column=status")); !strings.Contains(s.Output(), "\x1b]52;c;"+command) {
-		t.Error("the command did not go to the clipboard")
-	}
 	s.press("q", "make_samples.py")
 	s.press("q")
 	s.wantRestored()
+	if command := base64.StdEncoding.EncodeToString([]byte("strata locate testdata/orders.orc --row=12345 --column=status")); !strings.Contains(s.Output(), "\x1b]52;c;"+command) {
+		t.Error("the command did not go to the clipboard")
+	}
 }
 
 func TestSignalsRestoreTheTerminal(t *testing.T) {

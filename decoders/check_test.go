@@ -30,7 +30,7 @@ type patient struct {
 }
 
 func newPatient(name string) *patient {
-	p := &patient{name: name, keys: must(table.Keys{}.With(footerKey + "\n" + pinKey))}
+	p := &patient{name: name, keys: must(table.Keys{}.WithLines(footerKey + "\n" + pinKey))}
 	if src, schema := learn.OpenSample(learn.SamplePrefix + name); src != nil {
 		p.data, p.schema = slices.Clone(must(src.Bytes(0, src.Size()))), schema
 	} else {
@@ -100,7 +100,7 @@ const footerKey, pinKey = "footer=Zm9vdGVyIGtleSAwMTIzNA==", "pin=cGluIGtleSAwMT
 
 func giveKeys(lines, foundAt string) harm {
 	return func(p *patient) int64 {
-		p.keys = must(table.Keys{}.With(lines))
+		p.keys = must(table.Keys{}.WithLines(lines))
 		return p.start(foundAt)
 	}
 }

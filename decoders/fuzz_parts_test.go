@@ -39,7 +39,7 @@ func storedValues(name string, columns ...int) (rows [][][]byte) {
 	for _, column := range columns {
 		request.Fields = append(request.Fields, table.Narrow(must(file.Schema()).LeafPath(column)))
 	}
-	must(0, analysis.Pages(context.Background(), file, request, table.AsText, func(page analysis.Page) error {
+	must(0, analysis.Pages(context.Background(), file, request, table.AsText, 0, func(page analysis.Page) error {
 		for _, row := range page.Rows {
 			rows = append(rows, nil)
 			for _, cell := range row {
@@ -134,7 +134,7 @@ func FuzzWhatPeopleType(f *testing.F) {
 		}
 		_, _ = schema.Select([]string{typed})
 		_, _ = file.Root().Resolve(typed)
-		_, _ = table.Keys{}.With(typed)
+		_, _ = table.Keys{}.WithLines(typed)
 		_, _ = learn.NewScript("typed", "", typed).Load(t.Context(), tools)
 		if p, err := predicate.Parse(typed, schema); err == nil {
 			if _, err := export(t, analysis.Where(t.Context(), file, p), 0, 3, 1); err != nil {

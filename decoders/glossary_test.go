@@ -48,7 +48,7 @@ func TestSamplesHoldOneTableAndEveryKindIsDefined(t *testing.T) {
 	}
 	cells := func(file table.File) (all []analysis.Cell) {
 		fields := must(must(file.Schema()).Select([]string{"order_id,status,city,points,gift,tracking"}))
-		must(0, analysis.Pages(t.Context(), file, table.Request{Fields: fields, Count: -1}, table.Base64, func(page analysis.Page) error {
+		must(0, analysis.Pages(t.Context(), file, table.Request{Fields: fields, Count: -1}, table.Base64, 0, func(page analysis.Page) error {
 			all = append(all, slices.Concat(page.Rows...)...)
 			return nil
 		}))

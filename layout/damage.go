@@ -103,9 +103,9 @@ func Padding(why string) func(*Node) (bool, error) {
 	}
 }
 
-// ExplainLeftover describes bits that nothing claimed: by the format's own means if it has any,
+// explainLeftover describes bits that nothing claimed: by the format's own means if it has any,
 // else as padding if they are zeros, else as a gap.
-func ExplainLeftover(n *Node, explain func(*Node) (bool, error)) error {
+func explainLeftover(n *Node, explain func(*Node) (bool, error)) error {
 	if explain != nil {
 		if done, err := explain(n); done || err != nil {
 			return err

@@ -1,6 +1,7 @@
 package layout
 
 import (
+	"context"
 	"fmt"
 	"net/url"
 	"strings"
@@ -77,4 +78,25 @@ func (n *Node) Resolve(path string) (*Node, error) {
 		n = child
 	}
 	return n, nil
+}
+
+// Complete lists up to most paths that go on from what is typed. A path that leads nowhere has none.
+func (n *Node) Complete(ctx context.Context, typed string, most int) (paths []string) {
+	const mostTried = 20_000
+	parent, err := n.Resolve(typed[:max(strings.LastIndex(typed, "/"), 0)])
+	if err != nil {
+		return nil
+	}
+	for child, err := range parent.Children() {
+		if err != nil || ctx.Err() != nil || child.Position == mostTried || len(paths) == most {
+			break
+		}
+		if path := PrintablePath(child.Path()); strings.HasPrefix(path, typed) {
+			if child.Expandable() {
+				path += "/"
+			}
+			paths = append(paths, path)
+		}
+	}
+	return paths
 }

@@ -181,7 +181,7 @@ func (s *Sequence[S]) At(position int) (*Node, error) {
 		if s.damage != nil {
 			return s.damage
 		}
-		return ExplainLeftover(n, s.Leftover)
+		return explainLeftover(n, s.Leftover)
 	})
 }
 

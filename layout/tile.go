@@ -129,7 +129,7 @@ func (t *Tile) leftover(start, end int64, damage error) claim {
 		if damage != nil {
 			return damage
 		}
-		return ExplainLeftover(n, t.Leftover)
+		return explainLeftover(n, t.Leftover)
 	}}
 }
 

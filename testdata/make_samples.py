@@ -147,6 +147,7 @@ if __name__ == "__main__":
     write_parquet(orders())
     write_orc(orders())
     write_avro(orders().slice(0, 5000))
+    write_shop(orders())
     write_skipping()
     write_wasteful()
     write_acid()

@@ -130,7 +130,7 @@ func TestCopiedTextStaysText(t *testing.T) {
 			t.Errorf("%q is copied as %q, want %q", cell, got, want)
 		}
 	}
-	for word, want := range map[string]string{"a/b.orc": "a/b.orc", "it's $(x)": `'it'\''s $(x)'`, "a;b": "'a;b'", "\x1b'": `$'\033\047'`, "": "''"} {
+	for word, want := range map[string]string{"a/b.orc": "a/b.orc", "it's $(x)": `'it'"'"'s $(x)'`, `\';x`: `''"\\"''"'"';x'`, "a;b": "'a;b'", "\x1b'": `$'\033\047'`, "": "''"} {
 		if got := shellQuote(word); got != want {
 			t.Errorf("%q is quoted as %s, want %s", word, got, want)
 		}

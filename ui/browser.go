@@ -182,7 +182,7 @@ func probeFile(ctx context.Context, open func(context.Context, string, Given) (D
 	schema, err := document.File.Schema()
 	if p.summary, p.err = summary, err; err == nil {
 		p.fields = schema.Children[:min(len(schema.Children), sampleColumns)]
-		p.err = analysis.Pages(ctx, document.File, table.Request{Fields: p.fields, Count: sampleRows}, table.Readable, func(page analysis.Page) error {
+		p.err = analysis.Pages(ctx, document.File, table.Request{Fields: p.fields, Count: sampleRows}, table.Readable, 8*longestCell, func(page analysis.Page) error {
 			p.sample = append(p.sample, page.Rows...)
 			return nil
 		})
@@ -236,7 +236,7 @@ func (b *browser) keys() []keyGroup {
 		on("N", "previous match", func() tea.Cmd { return b.find(b.query, -1) }).when(b.query != ""),
 		on("s", "browse the built-in samples", func() tea.Cmd {
 			b.beforeSamples = b.folder
-			return b.enter(learn.SamplePrefix, "orders.parquet")
+			return b.enter(learn.SamplePrefix, learn.FirstSample)
 		}).hinted("samples").when(b.folder != learn.SamplePrefix),
 		on(".", "show or hide names that start with a dot", func() tea.Cmd { b.showHidden = !b.showHidden; return b.enter(b.folder, b.selectedName()) }).hinted("hidden"),
 		on("R", "list the folder again", func() tea.Cmd { return b.enter(b.folder, b.selectedName()) }),

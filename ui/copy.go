@@ -59,8 +59,9 @@ func shellQuote(word string) string {
 	if word != "" && strings.Trim(word, harmless) == "" && word[0] != '=' {
 		return word
 	}
-	if text.Safe(word) == word {
-		return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	// Shells disagree about a backslash within single quotes, and PowerShell takes curly quotes for straight ones.
+	if text.Safe(word) == word && !strings.ContainsAny(word, "‘’‚‛") {
+		return "'" + strings.NewReplacer("'", `'"'"'`, `\`, `'"\\"'`).Replace(word) + "'"
 	}
 	var escaped strings.Builder
 	for _, b := range []byte(word) {

@@ -96,7 +96,7 @@ func (d *dataTab) refresh() tea.Cmd {
 		d.showAll()
 	}
 	if path := d.schema.LeafPath(d.wanted); d.wanted >= 0 && path != nil {
-		number := slices.Index(d.schema.Children, path[0].Field)
+		number := d.schema.ChildIndex(path[0].Field.ID)
 		if !slices.Contains(d.shown, number) {
 			d.showAll()
 		}
@@ -223,14 +223,14 @@ func (d *dataTab) copies() []copyable {
 	if !d.ready() {
 		return []copyable{d.command("cat")}
 	}
-	file, field, row := d.rowFile(), d.field(), int64(d.rows.cursor)
+	file, fields, field, row := d.rowFile(), d.schema.Children, d.field(), int64(d.rows.cursor)
 	whole := copyable{"r", "row as JSON", func(ctx context.Context) (string, error) {
 		var out strings.Builder
-		err := analysis.Export{Workers: 1}.Write(ctx, &out, file, table.Request{Fields: d.schema.Children, First: row, Count: 1})
+		err := analysis.Export{Workers: 1}.Write(ctx, &out, file, table.Request{Fields: fields, First: row, Count: 1})
 		return strings.TrimSpace(out.String()), err
 	}}
 	name, value := field.Name, copyable{"v", "value", func(ctx context.Context) (value string, err error) {
-		err = analysis.Pages(ctx, file, table.Request{Fields: []*table.Field{field}, First: row, Count: 1}, table.Readable, func(page analysis.Page) error {
+		err = analysis.Pages(ctx, file, table.Request{Fields: []*table.Field{field}, First: row, Count: 1}, table.Readable, 0, func(page analysis.Page) error {
 			value = asCell(page.Rows[0][0].Text)
 			return nil
 		})

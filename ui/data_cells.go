@@ -96,7 +96,7 @@ func (d *dataTab) loadBlock(number int, fieldNumbers []int) tea.Cmd {
 // readBlocks reads fields together. If that fails it reads them one by one, so that damage costs only its own column.
 func readBlocks(ctx context.Context, file table.File, request table.Request) ([]block, error) {
 	blocks := make([]block, len(request.Fields))
-	err := analysis.Pages(ctx, file, request, table.Readable, func(page analysis.Page) error {
+	err := analysis.Pages(ctx, file, request, table.Readable, 8*longestCell, func(page analysis.Page) error {
 		blocks[0].numbers = append(blocks[0].numbers, page.Numbers...)
 		for _, row := range page.Rows {
 			for i, cell := range row {

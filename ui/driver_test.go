@@ -35,7 +35,7 @@ func openDocument(ctx context.Context, path string, given Given) (document Docum
 	} else {
 		document.Source, err = stores.Open(ctx, path, nil)
 	}
-	keys, _ := table.Keys{}.With(given.Keys)
+	keys, _ := table.Keys{}.WithLines(given.Keys)
 	if err == nil {
 		document.File, err = decoders.Open(document.Source, decoders.Options{Hive: hive.Options{Schema: given.Schema, SerDe: given.SerDe}, Keys: keys})
 	}

@@ -171,7 +171,7 @@ func (s *fileScreen) reopen(given Given) tea.Cmd {
 // switchTo shows a tab that the user has picked. Columns takes up the column that Data was on.
 func (s *fileScreen) switchTo(t tab) tea.Cmd {
 	if s.current == s.data && t == s.column && s.data.ready() {
-		if path := s.schema.LeafPath(s.column.number); path == nil || path[0].Field != s.data.field() {
+		if path := s.schema.LeafPath(s.column.number); path == nil || path[0].Field.ID != s.data.field().ID {
 			s.column.number = s.schema.FirstLeaf([]table.Part{{Field: s.data.field()}})
 		}
 	}

@@ -11,7 +11,6 @@ import (
 
 	"strata/internal/table"
 	"strata/internal/text"
-	"strata/layout"
 	"strata/views"
 )
 
@@ -102,30 +101,9 @@ func (s *fileScreen) completePlace(typed string) tea.Cmd {
 		return nil
 	}
 	root := s.File.Root()
-	return start(&s.completing, "completing", func(ctx context.Context) ([]string, error) { return completePath(ctx, root, typed), nil },
+	return start(&s.completing, "completing", func(ctx context.Context) ([]string, error) { return root.Complete(ctx, typed, mostCompletions), nil },
 		func(paths []string, _ error) tea.Cmd {
 			p.completions = paths
 			return nil
 		})
-}
-
-// completePath lists the paths that go on from what is typed. A path that leads nowhere has none.
-func completePath(ctx context.Context, root *layout.Node, typed string) (paths []string) {
-	const mostTried = 20_000
-	parent, err := root.Resolve(typed[:strings.LastIndex(typed, "/")])
-	if err != nil {
-		return nil
-	}
-	for child, err := range parent.Children() {
-		if err != nil || ctx.Err() != nil || child.Position == mostTried || len(paths) == mostCompletions {
-			break
-		}
-		if path := layout.PrintablePath(child.Path()); strings.HasPrefix(path, typed) {
-			if child.Expandable() {
-				path += "/"
-			}
-			paths = append(paths, path)
-		}
-	}
-	return paths
 }

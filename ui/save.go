@@ -52,7 +52,8 @@ func writeFile(ctx context.Context, path string, inspected *source.Source, write
 	if inspected.IsAt(path) {
 		return fmt.Errorf("%s is the file that is open, and strata never writes to that", path)
 	}
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+	old, missing := os.Stat(path)
+	if missing == nil && !old.Mode().IsRegular() {
 		return fmt.Errorf("%s is not an ordinary file", path)
 	}
 	var file *os.File
@@ -65,7 +66,10 @@ func writeFile(ctx context.Context, path string, inspected *source.Source, write
 	if err != nil {
 		return err
 	}
-	if err = errors.Join(cmp.Or(ctx.Err(), write(ctx, file, path)), file.Close()); err == nil && replace {
+	if replace && missing == nil {
+		err = file.Chmod(old.Mode().Perm())
+	}
+	if err = errors.Join(cmp.Or(err, ctx.Err(), write(ctx, file, path)), file.Close()); err == nil && replace {
 		err = os.Rename(file.Name(), path)
 	}
 	if err != nil {

@@ -26,7 +26,7 @@ func Compared(t *theme.Theme, files []learn.Compared, column string, width int) 
 		}
 		rows = append(rows, row)
 	}
-	room := max(width-GridWidth(MeasureColumns(len(columns), rows))-Gutter, 10)
+	room := max(width-GridWidth(measureColumns(len(columns), rows))-Gutter, 10)
 	for i, f := range files {
 		if rows[i+1][4] = Ink(t.Accent, theme.Bar(float64(f.Size)/float64(largest), room)); column != "" {
 			rows[i+1][4], rows[0][4] = Lit(t, f.Touched, f.Size, room), Ink(t.Muted, "what "+column+" needs").Cut(room)

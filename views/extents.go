@@ -137,7 +137,7 @@ func Profile(t *theme.Theme, p *analysis.Profile, column, width int) []Line {
 		for i, count := range counts {
 			rows[i] = []Line{labels[i].Cut(longest), Ink(t.Muted, text.Number(count)), {}}
 		}
-		room := max(half-GridWidth(MeasureColumns(3, rows))-Gutter, 4)
+		room := max(half-GridWidth(measureColumns(3, rows))-Gutter, 4)
 		for i, count := range counts {
 			rows[i][2] = Ink(t.Column(column), theme.Bar(float64(count)/float64(max(slices.Max(counts), 1)), room))
 		}

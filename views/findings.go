@@ -46,8 +46,8 @@ func Verdict(t *theme.Theme, r *analysis.Report) Line {
 	return line.Add(t.Faint, theme.Dot).Add(t.Text, rows)
 }
 
-// RowRanges spells ranges of rows, of which there may be more.
-func RowRanges(ranges []layout.Rows, more bool) string {
+// rowRanges spells ranges of rows, of which there may be more.
+func rowRanges(ranges []layout.Rows, more bool) string {
 	const most = 6
 	var parts []string
 	for _, rows := range ranges[:min(len(ranges), most)] {
@@ -80,7 +80,7 @@ func Finding(t *theme.Theme, f *analysis.Folded, width int) []Line {
 			facts = append(facts, layout.Fact{Label: label, Text: value})
 		}
 	}
-	rows := RowRanges(f.Affected, f.MoreRows)
+	rows := rowRanges(f.Affected, f.MoreRows)
 	if f.Uncounted {
 		rows = strings.TrimPrefix(rows+" and an unknown number", " and ")
 	}

@@ -16,7 +16,7 @@ const Gutter = 2
 
 // Grid aligns rows of cells within a width. A width of 0 means no limit.
 func Grid(columns []Column, rows [][]Line, width int) []Line {
-	widths := FitColumns(columns, MeasureColumns(len(columns), rows), width)
+	widths := fitColumns(columns, measureColumns(len(columns), rows), width)
 	lines := make([]Line, len(rows))
 	for i, row := range rows {
 		if lines[i] = GridRow(columns, widths, row); width > 0 {
@@ -26,8 +26,8 @@ func Grid(columns []Column, rows [][]Line, width int) []Line {
 	return lines
 }
 
-// MeasureColumns returns the width of each column's widest cell.
-func MeasureColumns(count int, rows [][]Line) []int {
+// measureColumns returns the width of each column's widest cell.
+func measureColumns(count int, rows [][]Line) []int {
 	widths := make([]int, count)
 	for _, row := range rows {
 		for i, cell := range row {
@@ -37,8 +37,8 @@ func MeasureColumns(count int, rows [][]Line) []int {
 	return widths
 }
 
-// FitColumns narrows and drops columns until they fit. A dropped one has width 0.
-func FitColumns(columns []Column, natural []int, width int) []int {
+// fitColumns narrows and drops columns until they fit. A dropped one has width 0.
+func fitColumns(columns []Column, natural []int, width int) []int {
 	widths := slices.Clone(natural)
 	least := func(i int) int {
 		if columns[i].Least == 0 {
@@ -115,10 +115,10 @@ type Widths []int
 
 // Fit widens the columns for more rows, and returns the widths to draw with.
 func (w *Widths) Fit(columns []Column, rows [][]Line, width int) []int {
-	measured := MeasureColumns(len(columns), rows)
+	measured := measureColumns(len(columns), rows)
 	for i, before := range *w {
 		measured[i] = max(measured[i], before)
 	}
 	*w = measured
-	return FitColumns(columns, measured, width)
+	return fitColumns(columns, measured, width)
 }

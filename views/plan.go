@@ -87,7 +87,7 @@ func (l *VerdictList) Row(t *theme.Theme, number, width int) []Line {
 		cells[0] = Line{}
 	}
 	if v.Rows.Count > 0 {
-		cells[1] = Ink(ink, RowRanges([]layout.Rows{v.Rows}, false))
+		cells[1] = Ink(ink, rowRanges([]layout.Rows{v.Rows}, false))
 	}
 	if l.test != nil && v.Read {
 		cells[2] = rangeBar(t, Ink(t.Column(l.test.Leaf), theme.Range), l.axis, &v.Bounds, barWidth(width))

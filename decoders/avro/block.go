@@ -140,7 +140,7 @@ func (c *container) records(fetch blocks.Fetcher, b blocks.Block, scratch *[]byt
 	if err != nil || c.codec == "null" || len(data) == 0 {
 		return data, err
 	}
-	if *scratch, err = codecTable[c.codec](*scratch, data, codecs.MaxBlock); err != nil {
+	if *scratch, err = codecTable[c.codec](*scratch, data, codecs.Limit(data)); err != nil {
 		err = table.BadCompression.Wrap(fmt.Errorf("the block fails as %s: %w", c.codec, err))
 	}
 	return *scratch, err

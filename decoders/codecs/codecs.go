@@ -22,17 +22,25 @@ import (
 	"github.com/ulikunitz/xz"
 )
 
-// MaxBlock is the limit for a block whose decoded size is not declared.
+// MaxBlock is the most that any block decodes to.
 const MaxBlock = 1 << 30
+
+// Limit is the most that some stored bytes may decode to. A block is decoded whole, so this is what a bomb can cost.
+func Limit(stored []byte) int { return min(max(128<<20, 1024*len(stored)), MaxBlock) }
+
+const limitText = "the limit of 1 GiB, or of 128 MiB where that is over 1,024 times its stored size"
 
 // Codec decodes src into dst's memory, which it may outgrow, and fails past limit bytes.
 // A limit is only a claim, so no codec allocates much more than src could really yield.
 type Codec func(dst, src []byte, limit int) ([]byte, error)
 
-var errTooLong = errors.New("it yields more bytes than declared, or than the limit of 1 GiB")
+var errTooLong = errors.New("it yields more bytes than declared, or than " + limitText)
 
 // Exactly decodes a block whose decoded size is declared.
 func (c Codec) Exactly(dst, src []byte, size int) ([]byte, error) {
+	if size > Limit(src) {
+		return nil, fmt.Errorf("it declares %d bytes, past %s", size, limitText)
+	}
 	out, err := c(dst, src, size)
 	if err == nil && len(out) != size {
 		err = fmt.Errorf("it yields %d bytes, not the %d declared", len(out), size)

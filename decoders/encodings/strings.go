@@ -18,8 +18,8 @@ type Strings struct {
 // Ref is a string's place in a buffer.
 type Ref struct{ Start, Length uint32 }
 
-// ErrTooLarge is returned instead of letting a Strings outgrow its 32-bit offsets.
-var ErrTooLarge = errors.New("the values of one batch pass the limit of 4 GiB")
+// errTooLarge is returned instead of letting a Strings outgrow its 32-bit offsets.
+var errTooLarge = errors.New("the values of one batch pass the limit of 4 GiB")
 
 // At returns one string.
 func (s *Strings) At(i int) []byte {
@@ -45,7 +45,7 @@ func (s *Strings) Add(value []byte) {
 // Store appends bytes that Refs already point at, or are about to.
 func (s *Strings) Store(data []byte) error {
 	if len(s.Data)+len(data) > math.MaxUint32 {
-		return ErrTooLarge
+		return errTooLarge
 	}
 	s.Data = append(memory.Grow(s.Data, len(data)), data...)
 	return nil

@@ -21,8 +21,8 @@ type Codec struct {
 	whole, bare codecs.Codec
 }
 
-// CodecOf finds a codec by its class name. One that is unknown fails when it is used.
-func CodecOf(class string) *Codec {
+// codecOf finds a codec by its class name. One that is unknown fails when it is used.
+func codecOf(class string) *Codec {
 	switch class[strings.LastIndex(class, ".")+1:] {
 	case "DefaultCodec", "DeflateCodec":
 		return &Codec{name: "zlib", whole: codecs.Zlib}
@@ -69,7 +69,7 @@ func (c *Codec) Decode(stored []byte, scratch *[]byte) (_ []byte, err error) {
 	case c == nil || len(stored) == 0:
 		return stored, nil
 	case c.whole != nil:
-		*scratch, err = c.whole(*scratch, stored, codecs.MaxBlock)
+		*scratch, err = c.whole(*scratch, stored, codecs.Limit(stored))
 	case c.bare != nil:
 		*scratch, err = codecs.WalkHadoopBlocks(c.bare, *scratch, stored, codecs.MaxBlock, nil)
 	default:

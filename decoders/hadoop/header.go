@@ -147,7 +147,7 @@ func (f *Fields) SequenceHeader(version int64) (h SequenceHeader) {
 	if compressed && version >= 5 {
 		h.Codec = f.Codec()
 	} else if compressed {
-		h.Codec = CodecOf("DefaultCodec")
+		h.Codec = codecOf("DefaultCodec")
 	}
 	if version >= 6 {
 		h.Metadata = f.Metadata()
@@ -160,7 +160,7 @@ func (f *Fields) SequenceHeader(version int64) (h SequenceHeader) {
 
 // Codec reads the class name of a codec.
 func (f *Fields) Codec() *Codec {
-	return CodecOf(f.Name("codec", false, "The Java class of the codec"))
+	return codecOf(f.Name("codec", false, "The Java class of the codec"))
 }
 
 func readHeader(src *source.Source, h *blocks.Header, parse func(*Fields) SequenceHeader) (parsed SequenceHeader) {

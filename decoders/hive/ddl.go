@@ -106,6 +106,9 @@ func literal(s string) string {
 func typeOf(f *table.Field, remarks *[]string) string {
 	if !f.Nested() && f.Apart != nil {
 		f, *remarks = f.Apart, append(*remarks, f.TypeName())
+	} else if f.Alias == "variant" && !f.Nested() { // of many files, which may each shred it differently
+		*remarks = append(*remarks, f.Alias)
+		return "STRUCT<`metadata`:BINARY, `value`:BINARY>"
 	}
 	var children []string
 	for _, child := range f.Children {

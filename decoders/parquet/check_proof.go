@@ -142,7 +142,7 @@ func (k *chunkCheck) proveChunk() {
 	if k.filter != nil {
 		k.Verify("bloom filter", 1)
 	}
-	if k.box != nil && k.shapes != nil && !k.shapesRefuted {
+	if k.box != nil && k.box.Corner(0) != "" && !k.shapesRefuted {
 		k.Verify("bounding box", 1)
 	}
 	if k.listed != nil {

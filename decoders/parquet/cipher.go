@@ -4,7 +4,6 @@ import (
 	"crypto/aes"
 	"crypto/cipher"
 	"encoding/binary"
-	"fmt"
 	"slices"
 
 	"strata/internal/table"
@@ -141,6 +140,8 @@ func (m *module) signs(signed []byte) bool {
 }
 
 func (m *module) cipherName() string {
-	mode := map[bool]string{false: "GCM", true: "CTR"}[m.untagged]
-	return fmt.Sprint("AES-", mode)
+	if m.untagged {
+		return "AES-CTR"
+	}
+	return "AES-GCM"
 }

@@ -197,3 +197,6 @@ func (ft *footer) verifySignature(end int) error {
 	}
 	return nil
 }
+
+// wantsKey reports whether an error is for lack of the right key.
+func wantsKey(err error) bool { return errors.As(err, new(*table.Locked)) }

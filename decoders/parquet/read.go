@@ -34,7 +34,7 @@ func (f *file) Read(request table.Request) (table.Batches, error) {
 
 func (f *file) openRowGroup(ft *footer, group int, leaves []*leaf) (unit *rowGroup, rowBytes int64, err error) {
 	var c chunk
-	var stored, decoded, end int64
+	var stored, decoded, end, repeated int64
 	start := int64(math.MaxInt64)
 	for _, l := range leaves {
 		c.open(f, ft, group, l)
@@ -43,10 +43,13 @@ func (f *file) openRowGroup(ft *footer, group int, leaves []*leaf) (unit *rowGro
 		}
 		start, end = min(start, c.start()), max(end, c.limit())
 		stored, decoded = stored+c.stored, decoded+max(c.encoded, c.stored)+8*min(c.values, 1<<40)
+		if l.inVariant && c.encodings&dictionaryEncodings != 0 {
+			repeated += f.longestEntry(l, group) * max(c.values/max(ft.rows[group], 1), 1)
+		}
 	}
 	unit = &rowGroup{number: group}
 	unit.prefetched, err = f.source.Prefetch(start, end, len(leaves), stored)
-	return unit, decoded / max(ft.rows[group], 1), err
+	return unit, decoded/max(ft.rows[group], 1) + repeated, err
 }
 
 // fieldReader rebuilds a field from the levels of its leaves.

@@ -39,6 +39,7 @@ type leaf struct {
 	calendarErr error
 	// variantMetadata is set if the leaf is a variant's metadata or one of its values.
 	variantMetadata *leaf
+	inVariant       bool
 }
 
 func newSchema(root *element) *schema {

@@ -6,14 +6,13 @@ import (
 	"hash/crc32"
 	"math"
 	"slices"
-	"strings"
 
 	"strata/decoders/thrift"
 	"strata/decoders/wkb"
 	"strata/internal/table"
 )
 
-func (l *leaf) holdsShapes() bool { return strings.HasPrefix(l.field.Alias, "geo") }
+func (l *leaf) holdsShapes() bool { return l.field.Notation != nil && !l.inVariant }
 
 // readBox reads a GeospatialStatistics, or returns nil if there is none.
 func readBox(data []byte) *table.Box {

@@ -1,7 +1,6 @@
 package parquet
 
 import (
-	"errors"
 	"strconv"
 
 	"strata/decoders/record"
@@ -184,6 +183,3 @@ func (c *chunkView) describeLocked() {
 		return nil
 	}
 }
-
-// wantsKey reports whether an error is for lack of the right key.
-func wantsKey(err error) bool { return errors.As(err, new(*table.Locked)) }

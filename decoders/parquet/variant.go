@@ -19,7 +19,7 @@ func (s *schema) asVariant(parts *table.Field, e *element) *table.Field {
 	leaves := s.leavesOf(parts, nil)
 	metadata := leaves[slices.IndexFunc(leaves, func(l *leaf) bool { return l.parent == e && l.name == variant.MetadataName })]
 	for _, l := range leaves {
-		if l == metadata {
+		if l.inVariant = true; l == metadata {
 			l.variantMetadata, l.field.Notation = metadata, variant.MetadataText
 		} else if l.name == variant.ValueName {
 			l.variantMetadata, l.field.Notation = metadata, variant.ValueText
@@ -56,6 +56,15 @@ func (s *schema) variantParts(field *table.Field) *table.Field {
 		return nil
 	}
 	return variant.Needed(s.shapes[field.ID].variant, field.Within)
+}
+
+// longestEntry is what a dictionary can add to a row. Other columns stay as indices, but a variant is written out in each row.
+func (f *file) longestEntry(l *leaf, group int) (longest int64) {
+	dictionary, _ := f.Dictionary(l.column.Number, group) // reading will meet any error
+	for i := 0; dictionary != nil && i < len(dictionary.Values.Bytes.Refs); i++ {
+		longest = max(longest, int64(dictionary.Values.Bytes.Refs[i].Length))
+	}
+	return longest
 }
 
 // variantReader reads a variant's columns, and then makes JSON of them.

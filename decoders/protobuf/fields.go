@@ -1,4 +1,6 @@
 // Package protobuf walks Protocol Buffers messages, and knows where each field lies.
+//
+//	message = field …          field = varint of number×8 + wire type, then a varint, 4 or 8 bytes, or a length and bytes
 package protobuf
 
 import (

@@ -22,6 +22,7 @@ type Recorder struct {
 	columns []*layout.Column
 	open    []*event
 	shift   int
+	events  int
 }
 
 // Note is some bytes of a value, with what they are for.
@@ -46,6 +47,8 @@ type event struct {
 	vector   *table.Vector
 	slot     int
 	children []*event
+	// cut says that it has more children than were kept.
+	cut bool
 }
 
 // Shift says that positions count from this much further on, for a decoder that is handed the rest of the data.
@@ -76,8 +79,15 @@ func (r *Recorder) Remark(format string, args ...any) {
 
 func (r *Recorder) add(e *event) {
 	parent := r.open[len(r.open)-1]
+	if r.events++; r.events > mostEvents {
+		parent.cut = true
+		return
+	}
 	parent.children = append(parent.children, e)
 }
+
+// mostEvents bounds the memory of one record's nodes.
+const mostEvents = 1 << 18
 
 // Decode reads one value from data into v.
 type Decode func(data []byte, v *table.Vector, r *Recorder) error
@@ -146,7 +156,7 @@ func (r *Recorder) describe(n *layout.Node, e *event, damage error) {
 	if len(e.children) == 0 && damage == nil && e.From == e.To {
 		return
 	}
-	if only := e.children; len(only) == 1 && only[0].field == nil && only[0].Value == "" && only[0].From == e.From && only[0].To == e.To {
+	if only := e.children; len(only) == 1 && !e.cut && only[0].field == nil && only[0].Value == "" && only[0].From == e.From && only[0].To == e.To {
 		r.describeOwnBytes(n, only[0])
 		return
 	}
@@ -170,6 +180,9 @@ func (r *Recorder) fill(t *layout.Tile, n *layout.Node, e *event, damage error) 
 			}
 			return nil
 		})
+	}
+	if e.cut {
+		return cmp.Or(damage, layout.Unsupported("only the first %s parts of a record have nodes", text.Number(mostEvents)))
 	}
 	if last := len(e.children) - 1; last >= 0 && e.children[last].field != nil && e.children[last].vector == nil {
 		return nil // the damage lies deeper

@@ -23,6 +23,9 @@ type Options struct {
 	Width, Count int
 }
 
+// Packed names the encodings that take a Width.
+var Packed = []string{"bit-packing", "parquet-rle"}
+
 // Names lists the encodings.
 func Names() (names []string) {
 	for _, e := range catalogue() {

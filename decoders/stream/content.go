@@ -1,4 +1,7 @@
 // Package stream gives the plain bytes of a file that is compressed as a whole, or in another character set.
+//
+//	stored   │ header │ body │ trailer │ header │ body │ trailer │   members, frames or blocks
+//	plain    │ text, which runs on across them, even within a row │
 package stream
 
 import (

@@ -2,6 +2,11 @@
 //
 // A syntax cuts the text into rows. A row takes along whatever lies between it and the one before,
 // such as blank lines or a comma, so the rows cover all but a preamble and a closing.
+//
+//	delimited    [title] [header] │ a,b⏎ │ c,"d,e"⏎ │
+//	JSON Lines                    │ {…} │ ⏎{…}      │ ⏎
+//	JSON         [                │ {…} │ ,{…}      │ ]
+//	XML          <?xml?> <root>   │ <r>…</r> │ <r/> │ </root>
 package textfile
 
 import (

@@ -1,4 +1,7 @@
 // Package thrift reads Thrift's compact protocol, and knows where each field lies.
+//
+//	struct = field … 00          field = step from the last id (4 bits), type (4 bits), value
+//	list = count (4 bits), type (4 bits), values          numbers are zigzag varints
 package thrift
 
 import (
@@ -45,8 +48,8 @@ var ErrShort = errors.New("the bytes end inside a Thrift struct")
 
 var errLongVarint = errors.New("a Thrift varint runs past 64 bits")
 
-// MaxDepth bounds nesting, far above what real metadata has.
-const MaxDepth = 64
+// maxDepth bounds nesting, far above what real metadata has.
+const maxDepth = 64
 
 // Reader is a cursor that remembers its first error, so that parsing code checks once. After an
 // error it returns zeros, and every struct and list looks empty.
@@ -237,8 +240,8 @@ func (r *Reader) skip(t Type, depth int) {
 }
 
 func (r *Reader) skipContainer(t Type, depth int) {
-	if depth > MaxDepth {
-		r.Fail(fmt.Errorf("the metadata is nested more than %d deep", MaxDepth))
+	if depth > maxDepth {
+		r.Fail(fmt.Errorf("the metadata is nested more than %d deep", maxDepth))
 		return
 	}
 	switch t {

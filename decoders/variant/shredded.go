@@ -140,7 +140,7 @@ func (r *Rebuilder) Rebuild(dst, parts *table.Vector) (sound int, err error) {
 		out, start := dst.Bytes.Data, len(dst.Bytes.Data)
 		if !parts.IsNull(slot) {
 			if err = errShort; metadata.next() {
-				r.metadata, err = ReadMetadata(metadata.bytes())
+				r.metadata, err = readMetadata(metadata.bytes())
 			}
 		}
 		if err == nil {
@@ -166,7 +166,9 @@ func (r *Rebuilder) Rebuild(dst, parts *table.Vector) (sound int, err error) {
 
 // appendPair appends nothing for a value that is missing.
 func (r *Rebuilder) appendPair(out []byte, p *pair) (_ []byte, err error) {
-	if !p.own.next() {
+	if len(out) > maxText {
+		return out, errTooLong
+	} else if !p.own.next() {
 		return out, nil
 	}
 	switch hasValue, hasTyped := p.value.next(), p.typed.next(); {

@@ -2,20 +2,26 @@ package variant
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 
 	"strata/decoders/encodings"
 	"strata/internal/table"
+	"strata/layout"
 )
 
 // maxText bounds the JSON of the rows that are decoded together. Keys are stored once, but spelled at every use.
 const maxText = 1 << 30
+
+var errTooLong = layout.Unsupported("a few variants are past the limit of 1 GiB as JSON")
 
 // speller turns values into JSON.
 type speller struct {
 	metadata Metadata
 	leaves   table.Appender
 	one      table.Vector
+	// limit, if set, stands in for maxText.
+	limit int
 }
 
 func (s *speller) appendBytes(out, data []byte, depth int) ([]byte, error) {
@@ -74,8 +80,8 @@ func (s *speller) appendMembers(out []byte, m *members, before []byte, depth int
 			return out, table.BadValues.Errorf("the members of a variant's object or array overlap")
 		case depth == maxDepth:
 			return out, table.BadValues.Errorf("a variant is nested past the limit of %d levels", maxDepth)
-		case len(out) > maxText:
-			return out, table.BadValues.Errorf("a few variants are past the limit of 1 GiB as JSON")
+		case len(out) > cmp.Or(s.limit, maxText):
+			return out, errTooLong
 		}
 		if out, err = s.append(out, &member, depth+1); err != nil {
 			return out, err

@@ -16,6 +16,11 @@ import (
 
 const metadataTerm, valueTerm = "variant metadata", "variant"
 
+// Members may lie in any order, so all their claims are made at once.
+const mostNodes = 1 << 16
+
+var errTooMany = layout.Unsupported("only the first 65,536 members or keys have nodes")
+
 func headerNode(data layout.Buffer, summary, says string, fields ...layout.BitField) *layout.Node {
 	n := record.Field("header", data.Slice(0, 1), "", says, func(f *layout.Figure, b []byte) { f.Draw(layout.FieldStrip(b, fields...)) })
 	n.Kind, n.Summary, n.Term = "header", summary, valueTerm
@@ -60,7 +65,7 @@ func sayOffset(list numbers, count int, noun string) func(int) string {
 
 // DescribeMetadata gives a summary to n, whose content is data, and returns what claims that.
 func DescribeMetadata(n *layout.Node, data []byte) func(*layout.Tile, layout.Buffer) error {
-	m, err := ReadMetadata(data)
+	m, err := readMetadata(data)
 	if n.Term = metadataTerm; err != nil {
 		return func(*layout.Tile, layout.Buffer) error { return err }
 	}
@@ -79,6 +84,9 @@ func (m *Metadata) fill(t *layout.Tile, data layout.Buffer) error {
 		addNumbers(t, "offsets", data, m.offsets, m.count+1, sayOffset(m.offsets, m.count, "key"))
 	}
 	for i := range m.count {
+		if i == mostNodes {
+			return errTooMany
+		}
 		key, err := m.key(i)
 		if err != nil {
 			return err
@@ -97,7 +105,7 @@ func (m *Metadata) fill(t *layout.Tile, data layout.Buffer) error {
 func DescribeValue(n *layout.Node, data, metadata []byte) func(*layout.Tile, layout.Buffer) error {
 	view, err := valueView{}, error(nil)
 	if metadata != nil {
-		view.metadata, err = ReadMetadata(metadata)
+		view.metadata, err = readMetadata(metadata)
 	}
 	if n.Term = valueTerm; err == nil {
 		err = view.scan(data)
@@ -119,7 +127,7 @@ type valueView struct {
 func (v *valueView) summary() string {
 	const mostSpelled = 64 << 10
 	if len(v.data) <= mostSpelled || v.primitive != nil {
-		if spelled, err := (&speller{metadata: v.metadata}).append(nil, &v.value, 0); err == nil {
+		if spelled, err := (&speller{metadata: v.metadata, limit: 4 * mostSpelled}).append(nil, &v.value, 0); err == nil {
 			return text.Brief(string(spelled), 200)
 		}
 	}
@@ -149,6 +157,9 @@ func (v *valueView) fill(t *layout.Tile, data layout.Buffer) error {
 	t.Add(numberNode("count", data.Slice(1, v.keys.start), "The number of members is %s."))
 	addNumbers(t, "offsets", data, v.starts, v.count+1, sayOffset(v.starts, v.count, "member"))
 	for i := range v.count {
+		if i == mostNodes {
+			return errTooMany
+		}
 		member := valueView{metadata: v.metadata, depth: v.depth + 1}
 		start, err := v.member(i, &member.value)
 		if err != nil {
@@ -211,7 +222,7 @@ func (v *valueView) fillPrimitive(t *layout.Tile, data layout.Buffer) {
 
 // MetadataText lists the keys, for Field.Notation.
 func MetadataText(data []byte) (string, bool) {
-	m, err := ReadMetadata(data)
+	m, err := readMetadata(data)
 	keys := make([]string, m.count)
 	for i := 0; i < m.count && err == nil; i++ {
 		var key []byte

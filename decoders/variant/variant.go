@@ -51,8 +51,8 @@ type Metadata struct {
 	keys int
 }
 
-// ReadMetadata checks the header.
-func ReadMetadata(data []byte) (m Metadata, err error) {
+// readMetadata checks the header.
+func readMetadata(data []byte) (m Metadata, err error) {
 	if len(data) == 0 {
 		return m, errShort
 	}

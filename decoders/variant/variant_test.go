@@ -21,7 +21,7 @@ func fromHex(text string) []byte {
 var keys = fromHex("11 02 00 01 02 61 62")
 
 func spell(value []byte) (string, error) {
-	metadata, _ := ReadMetadata(keys)
+	metadata, _ := readMetadata(keys)
 	out, err := (&speller{metadata: metadata}).appendBytes(nil, value, 0)
 	return string(out), err
 }

@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"slices"
@@ -168,8 +169,8 @@ type Page struct {
 	Numbers []int64
 }
 
-// Pages spells the rows of a request, and emits them a few hundred at a time.
-func Pages(ctx context.Context, file table.File, request table.Request, binary table.BinaryStyle, emit func(Page) error) error {
+// Pages spells the rows of a request, and emits them a few hundred at a time. Cells are cut to longest bytes, unless that is 0.
+func Pages(ctx context.Context, file table.File, request table.Request, binary table.BinaryStyle, longest int, emit func(Page) error) error {
 	const pageRows = 256
 	newWorker := func() Worker[Page] {
 		c := newColumns(request.Fields, table.Style{Bare: true, Binary: binary})
@@ -184,7 +185,8 @@ func Pages(ctx context.Context, file table.File, request table.Request, binary t
 					}
 					page.Rows[row] = make([]Cell, len(cells))
 					for i := range cells {
-						page.Rows[row][i] = Cell{string(cells[i].At(row)), table.IsNull(cells[i].Refs[row])}
+						cell := cells[i].At(row)
+						page.Rows[row][i] = Cell{string(cell[:min(len(cell), cmp.Or(longest, len(cell)))]), table.IsNull(cells[i].Refs[row])}
 					}
 				}
 				if !send(page) {

@@ -1,7 +1,7 @@
 package cli
 
 import (
-	"cmp"
+	"context"
 	"os"
 	"slices"
 	"strings"
@@ -12,7 +12,6 @@ import (
 	"strata/decoders"
 	"strata/internal/learn"
 	"strata/internal/table"
-	"strata/layout"
 	"strata/ui"
 )
 
@@ -76,20 +75,9 @@ func columnNames(file table.File, typed string) (names []string) {
 	return names
 }
 
-func nodePaths(file table.File, typed string) (paths []string) {
+func nodePaths(file table.File, typed string) []string {
 	const most = 500
-	above := typed[:max(strings.LastIndex(typed, "/"), 0)]
-	parent, err := file.Root().Resolve(cmp.Or(above, "/"))
-	if err != nil {
-		return nil
-	}
-	for child, err := range parent.Children() {
-		if err != nil || len(paths) == most {
-			break
-		}
-		paths = append(paths, layout.ChildPath(parent.Path(), child.Name))
-	}
-	return paths
+	return file.Root().Complete(context.Background(), typed, most)
 }
 
 func tourTopics(*cobra.Command, []string, string) (topics []string, _ cobra.ShellCompDirective) {

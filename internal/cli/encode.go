@@ -45,15 +45,15 @@ Encodings: ` + strings.Join(specimen.Names(), ", "),
 	}
 	cmd.Flags().StringVar(&decode, "decode", "", "explain these bytes, in `hex`, instead")
 	cmd.Flags().BoolVar(&options.Signed, "signed", false, "take integers as signed")
-	width := countFlag(cmd, "width", "the bits of each number, for bit-packing and parquet-rle (default: what the largest needs)")
+	width := countFlag(cmd, "width", "the bits of each number, for "+strings.Join(specimen.Packed, " and ")+" (default: what the largest needs)")
 	count := countFlag(cmd, "count", "with --decode, how many packed numbers there are (default: all that the bytes hold)")
 	as := choiceFlag(cmd, "type", "what the values are", append([]string{"auto"}, specimen.Types...)...)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if options.Width, options.Count = int(max(width.n, 0)), int(max(count.n, 0)); as.index > 0 {
 			options.Type = as.String()
 		}
-		if width.n == 0 || width.n > 0 && len(args) > 0 && !slices.Contains([]string{"bit-packing", "parquet-rle", everyEncoding}, args[0]) {
-			return errors.New("--width is for bit-packing and parquet-rle, and starts at 1")
+		if width.n == 0 || width.n > 0 && len(args) > 0 && args[0] != everyEncoding && !slices.Contains(specimen.Packed, args[0]) {
+			return fmt.Errorf("--width is for %s, and starts at 1", strings.Join(specimen.Packed, " and "))
 		}
 		return table.Guard(func() error {
 			if cmd.Flags().Changed("decode") {

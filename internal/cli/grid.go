@@ -43,7 +43,7 @@ func (g *grid) fit(rows [][]views.Line) {
 
 func (g *grid) print(ctx context.Context, file table.File, request table.Request, binary table.BinaryStyle) error {
 	t := g.out.theme
-	return analysis.Pages(ctx, file, request, binary, func(page analysis.Page) (err error) {
+	return analysis.Pages(ctx, file, request, binary, 8*g.out.width, func(page analysis.Page) (err error) {
 		rows := make([][]views.Line, len(page.Rows))
 		for i, cells := range page.Rows {
 			rows[i] = append(rows[i], views.Ink(t.Faint, text.Number(page.Numbers[i])))

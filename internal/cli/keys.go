@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -16,15 +15,16 @@ import (
 
 func (a *app) addKeyFlags(flags *pflag.FlagSet) {
 	keys := &a.options.Keys
-	addKeys := func(lines string) (err error) {
-		*keys, err = keys.With(lines)
+	flags.Func("key", "a key for an encrypted file, as `NAME=BASE64`; NAME is a column, the key's metadata, or footer", func(line string) (err error) {
+		*keys, err = keys.With(line)
 		return err
-	}
-	flags.Func("key", "a key for an encrypted file, as `NAME=BASE64`; NAME is a column, the key's metadata, or footer", addKeys)
+	})
 	flags.Func("key-file", "a `file` with a line of NAME=BASE64 for each key", func(path string) error {
 		lines, err := os.ReadFile(path)
-		a.keyFiles = append(a.keyFiles, path)
-		return cmp.Or(err, addKeys(string(lines)))
+		if a.keyFiles = append(a.keyFiles, path); err == nil {
+			*keys, err = keys.WithLines(string(lines))
+		}
+		return err
 	})
 	flags.Var(optionalText{&keys.AADPrefix}, "aad-prefix", "the name that an encrypted file was bound to, if it does not store that")
 }
@@ -51,7 +51,9 @@ func keysAmong(args []string) (keys []string) {
 		return nil
 	}
 	for _, word := range strings.FieldsFunc(strings.Join(args, " "), func(r rune) bool { return strings.ContainsRune("=,: ", r) }) {
-		if _, err := (table.Keys{}).With("name=" + word); err == nil {
+		if _, err := (table.Keys{}).With("name=" + word); err != nil {
+			continue
+		} else if _, err := os.Stat(word); err != nil { // a file's name may look like one
 			keys = append(keys, word)
 		}
 	}

@@ -128,7 +128,7 @@ func (a *app) openSource(ctx context.Context, location string) (src *source.Sour
 
 func (a *app) openDocument(ctx context.Context, location string, given ui.Given) (document ui.Document, err error) {
 	options, schema := a.options, ""
-	if options.Keys, err = options.Keys.With(given.Keys); err != nil {
+	if options.Keys, err = options.Keys.WithLines(given.Keys); err != nil {
 		return document, err
 	} else if given.AADPrefix != "" {
 		options.Keys.AADPrefix = &given.AADPrefix

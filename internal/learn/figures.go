@@ -254,7 +254,7 @@ func (l *loader) cells(args []string) (string, error) {
 	}
 	var values, words []string
 	request := table.Request{Fields: []*table.Field{table.Narrow(path)}, First: first, Count: count}
-	err = analysis.Pages(l.ctx, file, request, table.Base64, func(page analysis.Page) error {
+	err = analysis.Pages(l.ctx, file, request, table.Base64, 0, func(page analysis.Page) error {
 		for _, row := range page.Rows {
 			if cell := row[0]; strings.ContainsAny(cell.Text, " ,\"*\t\r\n") {
 				values = append(values, strconv.Quote(cell.Text))

@@ -22,6 +22,9 @@ var builtIn embed.FS
 const hiveColumns = "order_id bigint, placed_at timestamp, status string, city string, price decimal(9,2), weight_kg float, " +
 	"points int, gift boolean, tracking string, note string, items array<struct<sku:string,quantity:int>>"
 
+// FirstSample is the one to show first.
+const FirstSample = "orders.parquet"
+
 // Samples lists the samples' names.
 func Samples() (names []string) {
 	entries, _ := builtIn.ReadDir("samples") // the compiler has checked that it is there

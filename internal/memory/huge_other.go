@@ -1,4 +1,5 @@
-//go:build !linux
+// The race detector does not see mapped memory.
+//go:build !linux || race
 
 package memory
 

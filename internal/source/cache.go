@@ -29,8 +29,8 @@ const entryOverhead = 256
 
 var errAbandoned = errors.New("internal error: a shared load did not finish")
 
-// NewCache makes a cache of budget bytes.
-func NewCache(budget int64) *Cache {
+// newCache makes a cache of budget bytes.
+func newCache(budget int64) *Cache {
 	return &Cache{budget: budget, entries: map[any]*entry{}}
 }
 

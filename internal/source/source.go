@@ -55,7 +55,7 @@ type rangeKey struct{ offset, length int64 }
 
 // New wraps size bytes of reader.
 func New(name string, reader io.ReaderAt, size int64) *Source {
-	return &Source{Name: name, Cache: NewCache(cacheBudget), reader: reader, size: size, covered: make([]atomic.Uint64, min(size/leastGranule, granules)/64+1),
+	return &Source{Name: name, Cache: newCache(cacheBudget), reader: reader, size: size, covered: make([]atomic.Uint64, min(size/leastGranule, granules)/64+1),
 		close: func() error { return nil }}
 }
 

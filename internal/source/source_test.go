@@ -41,7 +41,7 @@ func TestOnlyAFailedFetchIsTransient(t *testing.T) {
 }
 
 func TestCacheSharesLoadsAndKeepsToItsBudget(t *testing.T) {
-	cache := NewCache(10_000)
+	cache := newCache(10_000)
 	var loads atomic.Int64
 	get := func(key int) {
 		if _, err := LoadBytes(cache, key, func() ([]byte, error) { loads.Add(1); return make([]byte, 4000), nil }); err != nil {

@@ -18,29 +18,38 @@ type Keys struct {
 // AADPrefix stands among the names of missing keys for that prefix.
 const AADPrefix = "the AAD prefix"
 
-// ErrBadKey is the error for a key that is misspelt. It quotes nothing, as any part may be the secret.
-var ErrBadKey = errors.New("a key is NAME=BASE64, where the second part encodes 16, 24 or 32 bytes")
+// errBadKey is the error for a key that is misspelt. It quotes nothing, as any part may be the secret.
+var errBadKey = errors.New("a key is NAME=BASE64, where the second part encodes 16, 24 or 32 bytes")
 
-// With returns the keys and those of some lines of NAME=BASE64. It passes over blank lines and comments.
-func (k Keys) With(lines string) (Keys, error) {
+// With returns the keys and one of NAME=BASE64.
+func (k Keys) With(line string) (Keys, error) {
+	line = strings.TrimRight(strings.TrimSpace(line), `="'`)
+	at := strings.LastIndexByte(line, '=') // a name may have the sign too
+	key, err := base64.RawStdEncoding.DecodeString(strings.Trim(line[at+1:], ` "'`))
+	if at <= 0 || err != nil || len(key) != 16 && len(key) != 24 && len(key) != 32 {
+		return k, errBadKey
+	}
 	all := map[string][]byte{}
 	maps.Copy(all, k.ByName)
+	all[strings.TrimSpace(line[:at])] = key
+	return Keys{all, k.AADPrefix}, nil
+}
+
+// WithLines is With for each line of a file. A line that is no key may be blank, or a comment.
+func (k Keys) WithLines(lines string) (Keys, error) {
 	for number, line := range strings.Split(strings.TrimPrefix(lines, "\ufeff"), "\n") {
-		line, _, _ = strings.Cut(strings.TrimPrefix(line, "export "), " #")
-		if line = strings.TrimRight(strings.TrimSpace(line), `="'`); line == "" || line[0] == '#' {
+		line = strings.TrimSpace(strings.TrimPrefix(line, "export "))
+		more, err := k.With(line)
+		if bare, _, _ := strings.Cut(" "+line, " #"); err != nil && strings.TrimSpace(bare) == "" {
 			continue
+		} else if err != nil {
+			more, err = k.With(bare)
 		}
-		at := strings.LastIndexByte(line, '=') // a name may have the sign too
-		key, err := base64.RawStdEncoding.DecodeString(strings.Trim(line[at+1:], ` "'`))
-		if at > 0 && err == nil && (len(key) == 16 || len(key) == 24 || len(key) == 32) {
-			all[strings.TrimSpace(line[:at])] = key
-		} else if strings.Contains(lines, "\n") {
-			return k, fmt.Errorf("line %d: %w", number+1, ErrBadKey)
-		} else {
-			return k, ErrBadKey
+		if k = more; err != nil {
+			return k, fmt.Errorf("line %d: %w", number+1, err)
 		}
 	}
-	return Keys{all, k.AADPrefix}, nil
+	return k, nil
 }
 
 // Locked is the error for what cannot be decrypted with the keys that were given. It says nothing against the file.
