@@ -150,6 +150,9 @@ func openAlone(src *source.Source, options Options) (table.File, error) {
 		return newUnknownFile(src, nameWrapped(wrapped)), nil
 	} else if errors.Is(err, textfile.ErrNotText) {
 		return newUnknownFile(src, unrecognised(head)), nil
+	} else if errors.Is(err, textfile.ErrBinarySerDe) {
+		return newUnknownFile(src, table.UnknownFormat.Errorf(
+			"LazyBinary is for SequenceFile and RCFile, and this starts like neither: it is a text file, or has lost its start")), nil
 	}
 	return file, err
 }

@@ -210,6 +210,9 @@ func (r *reading) commasAreDecimal() bool {
 
 var excelHint = lazyPattern(`^"?sep=([[:punct:]\t ])"?(\r\n|\n|\r)`)
 
+// ErrBinarySerDe is the error for text that is said to hold LazyBinary rows.
+var ErrBinarySerDe = hive.NewOptionError("this is a text file, and LazyBinary is for SequenceFile and RCFile")
+
 func (f *file) openDelimited(sample []byte, start int, whole bool, serde *hive.SerDe, o Options) error {
 	rules := serde.Rules()
 	header := strings.ToLower(o.Header)
@@ -219,7 +222,7 @@ func (f *file) openDelimited(sample []byte, start int, whole bool, serde *hive.S
 	if header != "" && header != "yes" && header != "no" {
 		return hive.NewOptionError("--header is yes or no, not " + strconv.Quote(header))
 	} else if serde.Binary {
-		return hive.NewOptionError("this is a text file, and LazyBinary is for SequenceFile and RCFile")
+		return ErrBinarySerDe
 	}
 	delimiter, how := rules.Delimiter, "given"
 	if hint := excelHint().FindSubmatch(sample[start:]); hint != nil {
