@@ -70,27 +70,38 @@ func (t traits) when(holds bool) traits {
 
 func (t traits) in(totals *columnTotals) bool { return totals.traits&t != 0 }
 
-func newFooter(s *schema, data []byte) *footer {
-	return &footer{schema: s, data: data, totals: make([]columnTotals, len(s.leaves)), sortKeys: map[int][]sortKey{}}
+func newFooter(s *schema) *footer {
+	return &footer{schema: s, totals: make([]columnTotals, len(s.leaves)), sortKeys: map[int][]sortKey{}}
 }
 
+// footer is skimmed with its data, from which chunks are parsed.
 func (f *file) footer() (*footer, error) {
 	return f.lazyFooter.Get(func() (*footer, error) {
+		if _, err := f.schema(); err != nil {
+			return nil, err
+		}
+		data, _, err := f.footerBytes(f.footerLength)
+		if err != nil {
+			return nil, err
+		}
+		ft, err := f.skimmed()
+		if ft != nil {
+			ft.data = data
+		}
+		return ft, err
+	})
+}
+
+// skimmed has all that a summary needs. A long footer's data may not have been kept.
+func (f *file) skimmed() (*footer, error) {
+	return f.lazySkimmed.Get(func() (*footer, error) {
 		s, err := f.schema()
 		if err != nil {
 			return nil, err
 		}
-		data, offset, err := f.footerBytes(f.footerLength)
-		if err != nil {
-			return nil, err
-		}
-		ft, r := newFooter(s, data), thrift.Reader{Data: data}
-		ft.offset = offset
-		if ft.skim(&r, f.footerOffset); r.Err != nil {
-			return nil, ft.fault(r.ErrAt, r.Err)
-		}
-		if ft.encryption != nil || f.encryptedFooter {
-			if err := f.unlock(ft, r.At); err != nil {
+		ft := f.skimInParts(s)
+		if ft == nil {
+			if ft, err = f.skimWhole(s); err != nil {
 				return nil, err
 			}
 		}
@@ -100,7 +111,27 @@ func (f *file) footer() (*footer, error) {
 	})
 }
 
-func (ft *footer) skim(r *thrift.Reader, dataEnd int64) {
+func (f *file) skimWhole(s *schema) (_ *footer, err error) {
+	ft := newFooter(s)
+	if ft.data, ft.offset, err = f.footerBytes(f.footerLength); err != nil {
+		return nil, err
+	}
+	r := thrift.Reader{Data: ft.data}
+	ft.skim(&r, func(count int, element thrift.Type) {
+		for ; count > 0 && r.Err == nil; count-- {
+			ft.skimRowGroup(&r, element, 0, f.footerOffset)
+		}
+	})
+	if r.Err != nil {
+		return nil, ft.fault(r.ErrAt, r.Err)
+	} else if ft.encryption != nil || f.encryptedFooter {
+		return ft, f.unlock(ft, r.At)
+	}
+	return ft, nil
+}
+
+// skim reads a FileMetaData, and leaves the elements of its list of row groups to a function.
+func (ft *footer) skim(r *thrift.Reader, rowGroups func(count int, element thrift.Type)) {
 	hasRowGroups, footerKey := false, []byte(nil)
 	for f := (thrift.Field{}); r.Next(&f); {
 		switch f.ID {
@@ -109,8 +140,12 @@ func (ft *footer) skim(r *thrift.Reader, dataEnd int64) {
 		case 3:
 			ft.declaredRows = r.Int(f.Type)
 		case 4:
+			if hasRowGroups {
+				r.Fail(errors.New("the footer has two lists of row groups"))
+				return
+			}
 			hasRowGroups = true
-			ft.skimRowGroups(r, f.Type, dataEnd)
+			rowGroups(r.List(f.Type))
 		case 5:
 			for count, element := r.List(f.Type); count > 0 && r.Err == nil; count-- {
 				ft.properties = append(ft.properties, readKeyValue(r, element))

@@ -393,8 +393,8 @@ func readKeyValue(r *thrift.Reader, t thrift.Type) (pair keyValue) {
 	return pair
 }
 
-func readSortKey(r *thrift.Reader, t thrift.Type) sortKey {
-	key := sortKey{at: r.At}
+func readSortKey(r *thrift.Reader, t thrift.Type, base int) sortKey {
+	key := sortKey{at: base + r.At}
 	for f := r.Enter(t); r.Next(&f); {
 		switch f.ID {
 		case 1:

@@ -74,10 +74,11 @@ type file struct {
 	// damage is set if the footer had to be searched for, or rebuilt.
 	damage error
 
-	lazyPages  source.Lazy[[]foundPage]
-	lazySchema source.Lazy[*schema]
-	lazySealed source.Lazy[*sealedFooter]
-	lazyFooter source.Lazy[*footer]
+	lazyPages   source.Lazy[[]foundPage]
+	lazySchema  source.Lazy[*schema]
+	lazySealed  source.Lazy[*sealedFooter]
+	lazySkimmed source.Lazy[*footer]
+	lazyFooter  source.Lazy[*footer]
 }
 
 // Open reads the trailer. Everything else waits until it is needed.

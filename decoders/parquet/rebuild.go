@@ -53,6 +53,7 @@ func Borrow(src *source.Source, sibling table.File) (table.File, error) {
 	f.damage = &layout.Fault{Offset: r.end, Err: table.Truncated.Errorf("the footer is lost, and %s with %s were rebuilt from the pages; %s",
 		text.Count(len(ft.rows), "row group"), text.Count(ft.totalRows, "row"), stop)}
 	_, _ = f.lazySchema.Get(func() (*schema, error) { return ft.schema, nil })
+	_, _ = f.lazySkimmed.Get(func() (*footer, error) { return ft, nil })
 	_, _ = f.lazyFooter.Get(func() (*footer, error) { return ft, nil })
 	return f, nil
 }

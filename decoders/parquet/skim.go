@@ -1,92 +1,21 @@
 package parquet
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"math"
-	"runtime"
 	"slices"
 
 	"strata/decoders/thrift"
 )
-
-// leastSkimPart is the least of a footer that is worth a goroutine. It is a variable for the tests.
-var leastSkimPart = 1 << 20
-
-// skimPart is consecutive row groups, skimmed ahead from a guess at where one starts.
-type skimPart struct {
-	*footer
-	from, to, count int
-}
-
-// skimRowGroups shares a long list among cores. Nothing says where its elements start, so each helper searches for bytes
-// like those that start the first. Its work counts only if the skim before it ends exactly where it began.
-func (ft *footer) skimRowGroups(r *thrift.Reader, t thrift.Type, dataEnd int64) {
-	const mostParts, likenessSize = 8, 4
-	count, element := r.List(t)
-	start, left := r.At, len(r.Data)-r.At
-	parts := make([]chan skimPart, max(min(runtime.GOMAXPROCS(0), mostParts, count/2, left/leastSkimPart), 1))
-	edge := func(part int) int { return start + left*part/len(parts) }
-	for i := 1; i < len(parts); i++ {
-		parts[i] = make(chan skimPart, 1)
-		go func() {
-			parts[i] <- ft.skimAhead(ft.data[start:][:min(likenessSize, left)], edge(i), edge(i+1), dataEnd)
-		}()
-	}
-	for next := 1; count > 0 && r.Err == nil; {
-		if next == len(parts) || r.At < edge(next) {
-			ft.skimRowGroup(r, element, dataEnd)
-			count--
-			continue
-		}
-		if part := <-parts[next]; part.from == r.At && part.count <= count && part.totalRows <= math.MaxInt64-ft.totalRows {
-			ft.join(part.footer)
-			r.At, count = part.to, count-part.count
-		}
-		next++
-	}
-}
-
-// skimAhead skims the row groups that seem to start between two positions.
-func (ft *footer) skimAhead(likeness []byte, from, to int, dataEnd int64) skimPart {
-	const mostGuesses = 8
-	for range mostGuesses {
-		found := bytes.Index(ft.data[from:], likeness)
-		if from += found; found < 0 {
-			break
-		}
-		part, r := skimPart{footer: newFooter(ft.schema, ft.data), from: from}, thrift.Reader{Data: ft.data, At: from}
-		for ; r.At < to && bytes.HasPrefix(r.Data[r.At:], likeness); part.count++ {
-			part.skimRowGroup(&r, thrift.Struct, dataEnd)
-		}
-		if part.to = r.At; r.Err == nil {
-			return part
-		}
-		from++
-	}
-	return skimPart{}
-}
-
-func (ft *footer) join(part *footer) {
-	for group, keys := range part.sortKeys {
-		ft.sortKeys[len(ft.rows)+group] = keys
-	}
-	for _, rows := range part.rows {
-		ft.addGroup(rows)
-	}
-	for i, t := range part.totals {
-		ft.totals[i].add(t.encodings, t.codecs, t.values, t.nulls, t.encoded, t.stored, t.traits)
-	}
-	ft.chunkStarts, ft.claimedEnd = append(ft.chunkStarts, part.chunkStarts...), max(ft.claimedEnd, part.claimedEnd)
-}
 
 func (ft *footer) addGroup(rows int64) {
 	ft.rows, ft.firstRows = append(ft.rows, rows), append(ft.firstRows, ft.totalRows)
 	ft.totalRows += rows
 }
 
-func (ft *footer) skimRowGroup(r *thrift.Reader, t thrift.Type, dataEnd int64) {
+// skimRowGroup takes a reader whose data starts at base of the footer.
+func (ft *footer) skimRowGroup(r *thrift.Reader, t thrift.Type, base int, dataEnd int64) {
 	rows, before := int64(-1), len(ft.chunkStarts)
 	var meta chunkMeta
 	for f := r.Enter(t); r.Next(&f); {
@@ -95,7 +24,7 @@ func (ft *footer) skimRowGroup(r *thrift.Reader, t thrift.Type, dataEnd int64) {
 			count, element := r.List(f.Type)
 			ft.chunkStarts = slices.Grow(ft.chunkStarts, count)
 			for column := 0; column < count && r.Err == nil; column++ {
-				ft.chunkStarts = append(ft.chunkStarts, uint32(r.At))
+				ft.chunkStarts = append(ft.chunkStarts, uint32(base+r.At))
 				if meta.readChunk(r, element); column < len(ft.totals) {
 					ft.count(&meta, column, dataEnd)
 				}
@@ -104,7 +33,7 @@ func (ft *footer) skimRowGroup(r *thrift.Reader, t thrift.Type, dataEnd int64) {
 			rows = r.Int(f.Type)
 		case 4:
 			for count, element := r.List(f.Type); count > 0 && r.Err == nil; count-- {
-				ft.sortKeys[len(ft.rows)] = append(ft.sortKeys[len(ft.rows)], readSortKey(r, element))
+				ft.sortKeys[len(ft.rows)] = append(ft.sortKeys[len(ft.rows)], readSortKey(r, element, base))
 			}
 		default:
 			r.Skip(f.Type)

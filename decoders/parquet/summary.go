@@ -14,7 +14,7 @@ import (
 )
 
 func (f *file) Glance() (*table.Summary, error) {
-	ft, err := f.footer()
+	ft, err := f.skimmed()
 	if err != nil {
 		return nil, err
 	}
@@ -36,7 +36,7 @@ func (f *file) Summary() (*table.Summary, error) {
 		return nil, err
 	}
 	const mostLocksNoted = 4
-	ft, _ := f.footer()
+	ft, _ := f.skimmed()
 	for _, l := range ft.leaves {
 		field := l.field
 		totals := &ft.totals[l.column.Number]
