@@ -200,20 +200,17 @@ func (r *Run) Decode(dst []int64, data []byte, signed bool) error {
 	case Literals:
 		for i, at := 0, r.Body; i < len(dst); i++ {
 			value, end, _ := Uvarint(data, at) // the scan has read each one
-			dst[i], at = int64(value), end
+			if dst[i], at = int64(value), end; signed {
+				dst[i] = Unzigzag(value)
+			}
 		}
 	case ByteLiterals, Direct, PatchedBase:
-		UnpackMSB(dst, data[r.Body:], r.Width, 0)
+		unpackRun(dst, data[r.Body:], r.Width, signed && r.Kind == Direct)
 	default:
 		r.accumulate(dst, data, first)
 	}
 	if r.Kind == PatchedBase {
 		return r.patch(dst, data, first)
-	}
-	if signed && (r.Kind == Literals || r.Kind == Direct) {
-		for i, stored := range dst {
-			dst[i] = Unzigzag(uint64(stored))
-		}
 	}
 	return nil
 }
@@ -230,7 +227,7 @@ func (r *Run) accumulate(dst []int64, data []byte, value int64) {
 		return
 	}
 	dst[0], dst[1] = value, value+r.Delta
-	UnpackMSB(dst[2:], data[r.Body:], r.Width, 0)
+	unpackRun(dst[2:], data[r.Body:], r.Width, false)
 	sign, value := r.Delta>>63|1, dst[1]
 	for i := 2; i < len(dst); i++ {
 		value += sign * dst[i]

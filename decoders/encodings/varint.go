@@ -61,20 +61,3 @@ func BigVarint(varint []byte) *big.Int {
 	}
 	return n
 }
-
-// Zigzags reads signed varints for as long as they are whole and have at most 63 bits. It returns how many, and their bytes.
-func Zigzags(dst []int64, data []byte) (count, used int) {
-	for ; count < len(dst); count++ {
-		var value uint64
-		for at, shift := uint(used), uint(0); ; at, shift = at+1, shift+7 {
-			if at >= uint(len(data)) || shift == 63 {
-				return count, used
-			}
-			if value |= uint64(data[at]&0x7f) << (shift & 63); data[at] < 0x80 {
-				dst[count], used = Unzigzag(value), int(at)+1
-				break
-			}
-		}
-	}
-	return count, used
-}

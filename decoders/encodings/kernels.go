@@ -1,0 +1,33 @@
+package encodings
+
+// Where the processor has AVX2, a kernel in kernels_amd64.s does what it can of each of these, and the portable loop the rest.
+
+// unpackRun is UnpackMSB from the first number, and may undo their zigzag too.
+func unpackRun(dst []int64, src []byte, width int, zigzag bool) {
+	done := 0
+	if hasKernels && (width <= 28 || width == 32) {
+		if done = unpackKernel(dst, src, width, zigzag); done == len(dst) {
+			return
+		}
+	}
+	UnpackMSB(dst[done:], src, width, done)
+	for i := done; zigzag && i < len(dst); i++ {
+		dst[i] = Unzigzag(uint64(dst[i]))
+	}
+}
+
+// Zigzags reads signed varints for as long as they are whole and have at most 63 bits. It returns how many, and their bytes.
+func Zigzags(dst []int64, data []byte) (count, used int) {
+	const longest = 9
+	if hasKernels {
+		count, used = zigzagsKernel(dst, data)
+	}
+	for ; count < len(dst); count++ {
+		value, end, err := Uvarint(data, used)
+		if err != nil || end-used > longest {
+			break
+		}
+		dst[count], used = Unzigzag(value), end
+	}
+	return count, used
+}

@@ -1,0 +1,16 @@
+package encodings
+
+import "golang.org/x/sys/cpu"
+
+// hasKernels is a variable for the tests too.
+var hasKernels = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasBMI2
+
+// unpackKernel takes eight numbers at a time, two to a word, for as long as src has a word to spare.
+//
+//go:noescape
+func unpackKernel(dst []int64, src []byte, width int, zigzag bool) int
+
+// zigzagsKernel takes 32 bytes at a time, and stops at a varint of more than four.
+//
+//go:noescape
+func zigzagsKernel(dst []int64, data []byte) (count, used int)
