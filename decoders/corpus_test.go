@@ -66,13 +66,14 @@ func (s sample) bytes() []byte { return must(os.ReadFile(filepath.Join(s.folder,
 func (s sample) open(data []byte) (table.File, error) {
 	var options decoders.Options
 	for pair := range slices.Chunk(s.Args, 2) {
-		if h := &options.Hive; pair[0] == "--null" {
+		switch h := &options.Hive; pair[0] {
+		case "--null":
 			h.Null = &pair[1]
-		} else if pair[0] == "--key" {
+		case "--key":
 			options.Keys = must(options.Keys.With(pair[1]))
-		} else if pair[0] == "--aad-prefix" {
+		case "--aad-prefix":
 			options.Keys.AADPrefix = &pair[1]
-		} else {
+		default:
 			*map[string]*string{"--schema": &h.Schema, "--serde": &h.SerDe, "--delimiter": &h.Delimiter, "--escape": &h.Escape, "--header": &options.Text.Header}[pair[0]] = pair[1]
 		}
 	}

@@ -85,7 +85,9 @@ func (d *dataTab) view() []views.Line {
 		}
 		lines = append(lines, d.gridLine(number, placed, func(c placedColumn) views.Line {
 			cell, err := d.cells.cell(d.shown[c.at], row)
-			if err != nil {
+			if errors.Is(err, errors.ErrUnsupported) {
+				return views.Ink(t.Mark, theme.Warned)
+			} else if err != nil {
 				return views.Ink(t.Error, theme.Broken)
 			} else if cell == nil {
 				return views.Ink(t.Faint, theme.Ellipsis)
@@ -152,7 +154,11 @@ func (d *dataTab) cellLines(placed []placedColumn) []views.Line {
 		if fault := new(layout.Fault); errors.As(err, &fault) {
 			err = fault.Err // enter goes to its place
 		}
-		value = value.Add(t.Error, theme.Broken+" "+err.Error())
+		if errors.Is(err, errors.ErrUnsupported) {
+			value = value.Add(t.Mark, theme.Warned+" "+err.Error())
+		} else {
+			value = value.Add(t.Error, theme.Broken+" "+err.Error())
+		}
 	} else if cell != nil {
 		value = value.Join(views.Cell(t, *cell))
 	}

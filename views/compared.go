@@ -29,14 +29,14 @@ func Compared(t *theme.Theme, files []learn.Compared, column string, width int) 
 	room := max(width-GridWidth(measureColumns(len(columns), rows))-Gutter, 10)
 	for i, f := range files {
 		if rows[i+1][4] = Ink(t.Accent, theme.Bar(float64(f.Size)/float64(largest), room)); column != "" {
-			rows[i+1][4], rows[0][4] = Lit(t, f.Touched, f.Size, room), Ink(t.Muted, "what "+column+" needs").Cut(room)
+			rows[i+1][4], rows[0][4] = litBar(t, f.Touched, f.Size, room), Ink(t.Muted, "what "+column+" needs").Cut(room)
 		}
 	}
 	return Grid(columns, rows, width)
 }
 
-// Lit draws a file across a width, with some stretches of it lit up.
-func Lit(t *theme.Theme, lit []table.Stretch, size int64, width int) (line Line) {
+// litBar draws a file across a width, with some stretches of it lit up.
+func litBar(t *theme.Theme, lit []table.Stretch, size int64, width int) (line Line) {
 	for x := range int64(width) {
 		from, to, covered := scale(x, size, int64(width)), scale(x+1, size, int64(width)), int64(0)
 		for _, s := range lit {

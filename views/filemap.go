@@ -172,7 +172,7 @@ func MapPointer(t *theme.Theme, n *layout.Node, width int) Line {
 	}
 	left, right, inside := first-1, width-last-2, last-first-3
 	room := max(left, right, inside)
-	crumbs := Crumbs(t, n, room).Cut(room)
+	crumbs := breadcrumbs(t, n, room).Cut(room)
 	switch {
 	case crumbs.Width() <= right:
 		return Line{}.Space(first).Join(mark).Space(1).Join(crumbs)

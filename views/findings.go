@@ -25,14 +25,14 @@ func Verdict(t *theme.Theme, r *analysis.Report) Line {
 		}
 	}
 	line, rows := Ink(t.Good, theme.Sound+" sound"), text.Count(r.Rows, "row")
-	if r.Count(table.Error) > 0 && !slices.ContainsFunc(r.Findings, func(f analysis.Folded) bool { return f.Severity == table.Error && !f.Code.Unread() }) {
-		if r.Proofs() == nil {
-			return Severity(t, table.Warning, " could not be read")
-		}
-		return Severity(t, table.Warning, " not all could be read").Add(t.Faint, theme.Dot).Add(t.Text, "no damage in the rest")
-	} else if r.Count(table.Error) > 0 {
+	switch failed := r.Count(table.Error) > 0; {
+	case slices.ContainsFunc(r.Findings, func(f analysis.Folded) bool { return f.Severity == table.Error && !f.Code.Unread() }):
 		line = Severity(t, table.Error, " "+strings.Join(counts, ", "))
-	} else if counts != nil {
+	case failed && r.Proofs() == nil:
+		return Severity(t, table.Warning, " could not be read")
+	case failed:
+		return Severity(t, table.Warning, " not all could be read").Add(t.Faint, theme.Dot).Add(t.Text, "no damage in the rest")
+	case counts != nil:
 		line = line.Add(t.Text, ", with "+strings.Join(counts, " and "))
 	}
 	switch {

@@ -9,8 +9,8 @@ import (
 	"strata/theme"
 )
 
-// Crumbs is the way from the root down to a node. If it is wider than width, its middle is left out.
-func Crumbs(t *theme.Theme, n *layout.Node, width int) Line {
+// breadcrumbs is the way from the root down to a node. If it is wider than width, its middle is left out.
+func breadcrumbs(t *theme.Theme, n *layout.Node, width int) Line {
 	nodes := n.Lineage()[1:]
 	draw := func(keep int) (line Line) {
 		for i, node := range nodes {
@@ -55,10 +55,19 @@ func SpaceName(space *layout.Space) string {
 	if owner == nil {
 		return "the file"
 	}
-	if owner.Term == "encoding" {
+	switch {
+	case owner.Term == "encoding":
 		return owner.Title() + ", as UTF-8"
+	case owner.Kind == layout.KindEncrypted:
+		return owner.Parent.Title() + ", decrypted"
+	case owner.Kind == layout.KindValue:
+		return owner.Title() + ", rebuilt"
 	}
 	// A body is known by what it is the body of.
+	if owner.Parent != nil && owner.Parent.Kind == layout.KindEncrypted {
+		owner = owner.Parent.Parent
+		return owner.Parent.Title() + ", decrypted and decompressed"
+	}
 	if owner.Kind == layout.KindCompressed && owner.Parent != nil && owner.Parent.Parent != nil {
 		owner = owner.Parent
 	}

@@ -34,7 +34,7 @@ func Value(forwards bool) Move {
 				return cmp.Or(err, error(Refusal("there are no more values that way")))
 			}
 			if n.Kind == layout.KindValue && wanted(n) {
-				s.Jump(n)
+				s.jump(n)
 				return nil
 			}
 		}
@@ -77,7 +77,7 @@ func Counterpart(by int) Move {
 				}
 				at = child
 			}
-			s.Jump(at)
+			s.jump(at)
 			return nil
 		}
 		return Refusal("select something inside a numbered part of the file first")
@@ -114,7 +114,7 @@ func FindNode(forwards bool, queries ...string) Move {
 				return err
 			}
 			if said := []byte(n.Title() + " " + n.Gist()); slices.ContainsFunc(matchers, func(matches func([]byte) bool) bool { return matches(said) }) {
-				s.Jump(n)
+				s.jump(n)
 				return nil
 			}
 		}

@@ -93,13 +93,13 @@ func (s *Selection) keepAncestorsOpen() {
 	}
 }
 
-// Jump selects a node.
-func (s *Selection) Jump(n *layout.Node) { s.Node, s.byteAt, s.row = n, -1, -1 }
+// jump selects a node.
+func (s *Selection) jump(n *layout.Node) { s.Node, s.byteAt, s.row = n, -1, -1 }
 
 // To is the move to a node.
 func To(n *layout.Node) Move {
 	return func(_ context.Context, s *Selection) error {
-		s.Jump(n)
+		s.jump(n)
 		s.Stored = false
 		return nil
 	}
@@ -109,7 +109,7 @@ func To(n *layout.Node) Move {
 func Pick(n *layout.Node) Move {
 	return func(_ context.Context, s *Selection) error {
 		s.keepAncestorsOpen()
-		s.Jump(n)
+		s.jump(n)
 		return nil
 	}
 }
@@ -135,7 +135,7 @@ func Lines(by int) Move {
 // First moves to the top of the tree.
 func First(_ context.Context, s *Selection) error {
 	s.keepAncestorsOpen()
-	s.Jump(s.root())
+	s.jump(s.root())
 	return nil
 }
 
@@ -144,7 +144,7 @@ func Last(_ context.Context, s *Selection) error {
 	s.keepAncestorsOpen()
 	n, err := s.walk().Last(s.root())
 	if err == nil {
-		s.Jump(n)
+		s.jump(n)
 	}
 	return err
 }
@@ -238,7 +238,7 @@ func (s *Selection) selectByte(near *layout.Node, offset int64) error {
 	offset = min(max(offset, 0), size-1)
 	owner, err := near.Owner(space, 8*offset)
 	if err == nil {
-		s.Jump(owner)
+		s.jump(owner)
 		s.byteAt, s.Stored = offset, false
 	}
 	return err
@@ -268,7 +268,7 @@ func Decode(ctx context.Context, s *Selection) error {
 		first, err = body.Child(0) // the error that says why there are no decoded bytes
 	}
 	if first != nil {
-		s.Jump(first)
+		s.jump(first)
 		s.Stored = false
 	}
 	return err

@@ -11,8 +11,8 @@ import (
 	"strata/theme"
 )
 
-// Saving compares a specimen's size with that of its values unencoded.
-func Saving(s *table.Specimen) string {
+// savingOf compares a specimen's size with that of its values unencoded.
+func savingOf(s *table.Specimen) string {
 	switch size := len(s.Bytes); {
 	case size < s.Plain:
 		return text.Percent(s.Plain-size, s.Plain) + " less"
@@ -42,7 +42,7 @@ func Specimen(t *theme.Theme, s *table.Specimen, width, most int, brief bool) []
 	facts := []layout.Fact{
 		{Label: "values", Text: some(strings.Join(s.Values[:min(len(s.Values), room)], " "), 1)},
 		{Label: "bytes", Text: some(fmt.Sprintf("% x", s.Bytes[:min(len(s.Bytes), room)]), 2)},
-		{Label: "size", Text: fmt.Sprintf("%s against %s as %s: %s", text.Count(len(s.Bytes), "byte"), text.Number(s.Plain), unencoded, Saving(s))},
+		{Label: "size", Text: fmt.Sprintf("%s against %s as %s: %s", text.Count(len(s.Bytes), "byte"), text.Number(s.Plain), unencoded, savingOf(s))},
 	}
 	if s.Encoding == "rle" {
 		facts = slices.Insert(facts, 1, layout.Fact{Label: "encoded", Text: some(string(s.Bytes), 1)})
@@ -75,7 +75,7 @@ func SpecimenRows(t *theme.Theme, all []*table.Specimen, barWidth int) (rows [][
 		if s.Err == nil {
 			row = []Line{
 				Ink(t.Text, s.Encoding), Ink(t.Text, text.Size(len(s.Bytes))),
-				Ink(ink, theme.Bar(float64(len(s.Bytes))/float64(largest), barWidth)), Ink(t.Muted, Saving(s)),
+				Ink(ink, theme.Bar(float64(len(s.Bytes))/float64(largest), barWidth)), Ink(t.Muted, savingOf(s)),
 			}
 		}
 		rows = append(rows, row)

@@ -36,7 +36,8 @@ func (d *decoder) noteValue(s *step, start int) {
 	default:
 		if s.field.Kind == table.String {
 			note.Draw = record.Letters
-		} else if s.field.Kind == table.Decimal {
+		}
+		if s.field.Kind == table.Decimal {
 			note.Draw, note.Says = record.BigEndian, fmt.Sprintf("Its digits are stored highest byte first, and the schema puts the point %s from the right.", text.Count(s.field.Scale, "place"))
 		}
 	}

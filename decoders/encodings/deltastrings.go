@@ -27,7 +27,7 @@ func (d *DeltaLengths) Read(dst *Strings, n int) (err error) {
 	if d.scratch, err = readLengths(&d.lengths, d.scratch, n); err != nil {
 		return err
 	}
-	used, err := dst.AddSized(d.rest, d.scratch)
+	used, err := dst.addSized(d.rest, d.scratch)
 	d.rest = d.rest[used:]
 	return err
 }

@@ -92,8 +92,8 @@ func (s *Strings) AddPrefixed(src []byte, n int) (int, error) {
 	return at, s.Store(src[:at])
 }
 
-// AddSized appends strings of known lengths that lie end to end in src, and returns the bytes used.
-func (s *Strings) AddSized(src []byte, lengths []int64) (int, error) {
+// addSized appends strings of known lengths that lie end to end in src, and returns the bytes used.
+func (s *Strings) addSized(src []byte, lengths []int64) (int, error) {
 	var refs []Ref
 	s.Refs, refs = Extend(s.Refs, len(lengths))
 	at := 0

@@ -323,12 +323,12 @@ func (f *file) footerNode(space *layout.Space) *layout.Node {
 func (f *file) fillFooter(t *layout.Tile, data layout.Buffer) error {
 	notes := annotator{file: f}
 	if !f.encryptedFooter {
-		ft, err := f.footer()
-		if source.Transient(err) {
+		switch ft, err := f.footer(); {
+		case source.Transient(err):
 			return err
-		} else if wantsKey(err) {
+		case wantsKey(err):
 			t.Leftover = signatureLeftover(&module{locked: err})
-		} else if err == nil && ft.encryption != nil {
+		case err == nil && ft.encryption != nil:
 			t.Leftover = signatureLeftover(ft.footerModule)
 		}
 		return notes.tree().Fill(t, data, &fileMetaDataIDL)

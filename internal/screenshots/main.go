@@ -64,6 +64,8 @@ var shots = []shot{
 	{"screenshots/sequencefile.png", "132x36", "dark", []string{"testdata/seqfile/block_lz4.seq"}, "3 | : 20 enter | l enter"},
 	{"screenshots/rcfile.png", "132x36", "dark", []string{"testdata/rcfile/flat.rc", "--schema", "id int, name string, n bigint, x double, day date"}, "3 | : 20 enter | l l l l enter | <"},
 	{"screenshots/text.png", "132x32", "dark", []string{"testdata/text/illegal_000000_0", "--schema", "level tinyint, visits int, bytes bigint"}, "3 | j l enter"},
+	{"screenshots/encryption.png", "132x34", "dark", []string{"testdata/parquet/encrypted-footer.parquet", "--key=kf=Zm9vdGVyIGtleSAwMTIzNA==", "--at", "/row_group_0/visits/page_0/encrypted_body/tag"}, "k l | j j"},
+	{"screenshots/variant.png", "132x34", "dark", []string{"testdata/parquet/variant-spark.parquet", "--at", "/row_group_0/v.value/page_0/values/suffix_bytes/0/0/header"}, ""},
 	{"screenshots/tour.png", "110x32", "dark", []string{"learn", "parquet"}, "space | space | space | space | space | space | space | space | space 3 enter | space"},
 	{"screenshots/playground.png", "120x30", "dark", []string{"encode"}, "tab | tab"},
 	{"screenshots/light.png", "132x36", "light", []string{parquet}, "3 | : 205 enter | l enter"},
