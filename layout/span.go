@@ -10,7 +10,11 @@
 // are made on demand by a [Tile], and cover it exactly.
 package layout
 
-import "fmt"
+import (
+	"fmt"
+
+	"strata/internal/source"
+)
 
 // Bytes is the content of a space.
 type Bytes interface {
@@ -142,11 +146,23 @@ func (b Buffer) Slice(from, to int) Buffer {
 // From narrows the buffer to Data[from:].
 func (b Buffer) From(from int) Buffer { return b.Slice(from, len(b.Data)) }
 
-// EachBlock reads the span's bytes a megabyte at a time.
+const blockSize = 1 << 20
+
+// Reader returns what reads forwards through the span. For a long one of the file it reuses a buffer, and spares the cache.
+func (s Span) Reader() func(offset, length int64) ([]byte, error) {
+	file, isFile := s.Space.Bytes.(fileBytes)
+	if !isFile || s.Length() <= blockSize {
+		return s.Space.Read
+	}
+	window := source.Window{Source: file.source}
+	return func(offset, length int64) ([]byte, error) { return window.Bytes(offset, length, 0) }
+}
+
+// EachBlock reads the span's bytes a megabyte at a time. Each block is valid until the next.
 func (s Span) EachBlock(use func(offset int64, data []byte) error) error {
-	const step = 1 << 20
-	for at, end := s.Offset(), s.Offset()+s.Length(); at < end; at += step {
-		data, err := s.Space.Read(at, min(step, end-at))
+	read := s.Reader()
+	for at, end := s.Offset(), s.Offset()+s.Length(); at < end; at += blockSize {
+		data, err := read(at, min(blockSize, end-at))
 		if err == nil {
 			err = use(at, data)
 		}

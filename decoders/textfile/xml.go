@@ -5,6 +5,7 @@ import (
 	"encoding/xml"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 
 	"strata/decoders/hive"
@@ -216,6 +217,17 @@ func (e *element) hasText() bool { return len(bytes.Trim(e.text, whiteSpace)) > 
 
 func (e *element) isPlain() bool { return len(e.attributes) == 0 && len(e.children) == 0 }
 
+// mayRepeatNames spares most rows a map.
+func (e *element) mayRepeatNames() bool {
+	const few = 32
+	for i, child := range e.children {
+		if i == few || slices.ContainsFunc(e.children[:i], func(other *element) bool { return other.name == child.name }) {
+			return true
+		}
+	}
+	return false
+}
+
 // members yields the element's keys, each with a function that appends its value.
 func (e *element) members(yield func(key string, spell func([]byte) []byte)) {
 	quoted := func(text []byte) func([]byte) []byte {
@@ -224,12 +236,15 @@ func (e *element) members(yield func(key string, spell func([]byte) []byte)) {
 	for _, a := range e.attributes {
 		yield("@"+written(a.Name), quoted([]byte(a.Value)))
 	}
-	byName := map[string][]*element{}
-	for _, child := range e.children {
-		byName[child.name] = append(byName[child.name], child)
+	var byName map[string][]*element
+	if e.mayRepeatNames() {
+		byName = map[string][]*element{}
+		for _, child := range e.children {
+			byName[child.name] = append(byName[child.name], child)
+		}
 	}
 	for _, child := range e.children {
-		if namesakes := byName[child.name]; len(namesakes) == 1 {
+		if namesakes := byName[child.name]; len(namesakes) <= 1 {
 			yield(child.name, child.appendValue)
 		} else if namesakes[0] == child {
 			yield(child.name, func(out []byte) []byte {

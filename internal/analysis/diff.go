@@ -186,8 +186,9 @@ func sameBytes(ctx context.Context, files [2]table.File) (bool, error) {
 	if a.Length() != b.Length() {
 		return false, nil
 	}
+	read := b.Reader()
 	err := a.EachBlock(func(offset int64, data []byte) error {
-		other, err := b.Space.Read(offset, int64(len(data)))
+		other, err := read(offset, int64(len(data)))
 		if err == nil && !bytes.Equal(data, other) {
 			return errDiffer
 		}
