@@ -85,11 +85,12 @@ func (d *dataTab) view() []views.Line {
 		}
 		lines = append(lines, d.gridLine(number, placed, func(c placedColumn) views.Line {
 			cell, err := d.cells.cell(d.shown[c.at], row)
-			if errors.Is(err, errors.ErrUnsupported) {
+			switch {
+			case errors.Is(err, errors.ErrUnsupported):
 				return views.Ink(t.Mark, theme.Warned)
-			} else if err != nil {
+			case err != nil:
 				return views.Ink(t.Error, theme.Broken)
-			} else if cell == nil {
+			case cell == nil:
 				return views.Ink(t.Faint, theme.Ellipsis)
 			}
 			return views.Cell(t, *cell)

@@ -95,11 +95,12 @@ func (a *app) fileStats(ctx context.Context, store table.ColumnStore, summary *t
 			continue
 		}
 		row := []views.Line{views.Ink(t.Column(number), c.Path), views.Ink(t.Text, c.Field.TypeName()), views.Known(t, c.Nulls), {}, {}, views.Ink(t.Muted, order)}
-		if slices.ContainsFunc(chunks, func(e table.Extent) bool { return e.Locked }) {
+		switch {
+		case slices.ContainsFunc(chunks, func(e table.Extent) bool { return e.Locked }):
 			row[5] = views.Ink(t.Muted, "encrypted")
-		} else if box != nil {
+		case box != nil:
 			row[3], row[4], row[5] = views.Ink(t.Text, box.Corner(0)), views.Ink(t.Text, box.Corner(1)), views.Ink(t.Muted, strings.Join(box.Types, ", "))
-		} else if whole != nil {
+		case whole != nil:
 			row[3], row[4] = views.Bound(t, c.Field, whole.Least, whole.Doubt), views.Bound(t, c.Field, whole.Greatest, whole.Doubt)
 			row[5] = views.Ink(t.Muted, cmp.Or(whole.Doubt, order))
 		}
