@@ -16,14 +16,24 @@ import (
 // version is set by a release's build.
 var version string
 
+// commit names a build from a clone.
+func commit() string {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, setting := range info.Settings {
+			if setting.Key == "vcs.revision" {
+				return fmt.Sprintf("unreleased, at %.12s", setting.Value)
+			}
+		}
+	}
+	return "unreleased"
+}
+
 // Command returns the tree of commands, for making manuals and completions of.
 func Command() *cobra.Command { return (&app{out: newOutput(os.Stdout)}).command() }
 
 func (a *app) command() *cobra.Command {
 	root := a.exploreCommand()
-	if info, ok := debug.ReadBuildInfo(); ok {
-		root.Version = cmp.Or(version, info.Main.Version)
-	}
+	root.Version = cmp.Or(version, commit())
 	root.SilenceErrors, root.SilenceUsage = true, true
 	flags := root.PersistentFlags()
 	flags.BoolVar(&a.json, "json", false, "print JSON instead of text")
