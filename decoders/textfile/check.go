@@ -6,7 +6,8 @@ import (
 	"io"
 	"iter"
 	"strconv"
-	"unicode/utf8"
+
+	"github.com/segmentio/asm/utf8"
 
 	"strata/decoders/stream"
 	"strata/internal/source"

@@ -7,7 +7,10 @@ import (
 	"io"
 	"strconv"
 	"sync"
+
 	"unicode/utf8"
+
+	fastutf8 "github.com/segmentio/asm/utf8"
 
 	"strata/internal/table"
 )
@@ -64,7 +67,7 @@ func (b *batches) decode(c *chunk, from, to int, batch *table.Batch) error {
 	}
 	batch.Prepare(&table.Field{Children: b.request.Fields})
 	batch.First, batch.Len = c.row+int64(from), to-from
-	allText := b.anyBytes || utf8.Valid(c.data[c.start(from):c.ends[to-1]])
+	allText := b.anyBytes || fastutf8.Valid(c.data[c.start(from):c.ends[to-1]])
 	for number := from; number < to; number++ {
 		row := c.data[c.start(number):c.ends[number]]
 		var err error

@@ -2,7 +2,6 @@ package analysis
 
 import (
 	"bytes"
-	"slices"
 	"strings"
 
 	"strata/decoders/encodings"
@@ -46,10 +45,14 @@ func (e *exporter) quoteColumns(cells []encodings.Strings) {
 		isText := field.Kind == table.String || field.Kind == table.Binary || field.Kind == table.Interval || field.Kind == table.JSON || field.Nested()
 		// A row of one null would be a blank line, which readers drop.
 		alone := len(cells) == 1
-		if !alone && e.Format != Excel && (!isText || !e.Printable && allPlain(&cells[i])) {
+		out := &e.quoted[i]
+		if !alone && e.Format != Excel && !isText {
+			continue
+		} else if !alone && e.Format != Excel && !e.Printable {
+			table.QuoteFields(out, &cells[i])
+			cells[i] = *out
 			continue
 		}
-		out := &e.quoted[i]
 		out.Reset()
 		for row, ref := range cells[i].Refs {
 			start, value := len(out.Data), cells[i].At(row)
@@ -64,30 +67,6 @@ func (e *exporter) quoteColumns(cells []encodings.Strings) {
 	}
 }
 
-var needsQuotes = [256]bool{',': true, '"': true, '\n': true, '\r': true}
-
-func plain(value []byte) bool {
-	for _, b := range value {
-		if needsQuotes[b] {
-			return false
-		}
-	}
-	return len(value) > 0 // an empty string is quoted, to tell it from null
-}
-
-func allPlain(cells *encodings.Strings) bool {
-	// Unless they are a few entries of a large dictionary, it is faster to search all the cells at once.
-	if has := func(b byte) bool { return bytes.IndexByte(cells.Data, b) >= 0 }; len(cells.Data) < 256*len(cells.Refs) && !has(',') && !has('"') && !has('\n') && !has('\r') {
-		return !slices.ContainsFunc(cells.Refs, func(ref encodings.Ref) bool { return ref.Length == 0 && !table.IsNull(ref) })
-	}
-	for row, ref := range cells.Refs {
-		if !table.IsNull(ref) && !plain(cells.At(row)) {
-			return false
-		}
-	}
-	return true
-}
-
 func (e Export) appendField(out, value []byte, isText bool) []byte {
 	if e.Printable {
 		value = []byte(text.Safe(string(value)))
@@ -96,17 +75,7 @@ func (e Export) appendField(out, value []byte, isText bool) []byte {
 		value = append([]byte{'\''}, value...)
 	}
 	// Spreadsheets in some locales split at semicolons, where a formula could then start.
-	if plain(value) && (e.Format != Excel || !bytes.ContainsAny(value, ";\t")) {
-		return append(out, value...)
-	}
-	out = append(out, '"')
-	for {
-		before, after, found := bytes.Cut(value, []byte{'"'})
-		if out = append(append(out, before...), '"'); !found {
-			return out
-		}
-		out, value = append(out, '"'), after
-	}
+	return table.AppendField(out, value, e.Format == Excel && bytes.ContainsAny(value, ";\t"))
 }
 
 // StartsFormula reports whether a spreadsheet might evaluate a cell that holds this text.

@@ -1,11 +1,5 @@
 package table
 
-import (
-	"encoding/binary"
-	"fmt"
-	"time"
-)
-
 const secondsPerDay = 86400
 
 // FloorDiv divides, rounding down, and returns a remainder that is never negative.
@@ -32,62 +26,6 @@ func (u Unit) Split(ticks int64) (seconds, nanos int64) {
 	default:
 		return ticks, 0
 	}
-}
-
-// The Gregorian calendar repeats after this many days, which are 400 years.
-const daysPerEra = 146097
-
-func appendDate(out []byte, days int64) []byte {
-	eras, days := FloorDiv(days, daysPerEra)
-	yearOfEra, month, day := time.Unix(days*secondsPerDay, 0).UTC().Date()
-	year := int64(yearOfEra) + 400*eras
-	if year < 0 || year > 9999 {
-		return fmt.Appendf(out, "%+05d-%02d-%02d", year, month, day)
-	}
-	digits := eightDigits(uint64(year)*10000+uint64(month)*100+uint64(day)) | asciiZeros
-	out = binary.LittleEndian.AppendUint32(out, uint32(digits))
-	return append(out, '-', byte(digits>>32), byte(digits>>40), '-', byte(digits>>48), byte(digits>>56))
-}
-
-// appendTime spells a time of day. One outside the day is shown as it is, not wrapped.
-func appendTime(out []byte, ticks int64, unit Unit) []byte {
-	if ticks < 0 {
-		out, ticks = append(out, '-'), max(-ticks, -(ticks+1))
-	}
-	seconds, nanos := unit.Split(ticks)
-	if hundreds := seconds / 360000; hundreds > 0 {
-		out = appendInt(out, hundreds)
-	}
-	return appendClock(out, uint64(seconds%360000), uint64(nanos))
-}
-
-func appendClock(out []byte, seconds, nanos uint64) []byte {
-	// Written as hh0mm0ss, whose zeros then become colons.
-	const colons = (':'-'0')<<16 | (':'-'0')<<40
-	clock := eightDigits(seconds/3600*1e6+seconds/60%60*1e3+seconds%60) | asciiZeros | colons
-	if out = binary.LittleEndian.AppendUint64(out, clock); nanos == 0 {
-		return out
-	}
-	out = appendDigits(append(out, '.', byte('0'+nanos/1e8)), nanos%1e8, 8)
-	for out[len(out)-1] == '0' {
-		out = out[:len(out)-1]
-	}
-	return out
-}
-
-// dayText remembers the last date spelled, as neighbouring timestamps tend to share it.
-type dayText struct {
-	day    int64
-	text   [24]byte
-	length int
-}
-
-func (d *dayText) appendTimestamp(out []byte, seconds, nanos int64) []byte {
-	day, seconds := FloorDiv(seconds, secondsPerDay)
-	if day != d.day || d.length == 0 {
-		d.day, d.length = day, len(append(appendDate(d.text[:0], day), 'T'))
-	}
-	return appendClock(append(out, d.text[:d.length]...), uint64(seconds), uint64(nanos))
 }
 
 // gregorianStart is 1582-10-15, in days since 1970.

@@ -142,15 +142,19 @@ func (f *Field) Measure(v Value) float64 {
 func (f *Field) SpellMeasure(x float64) string {
 	switch f.Kind {
 	case Date:
-		return string(appendDate(nil, int64(math.Ceil(x))))
+		return bare(Date, math.Ceil(x))
 	case Time:
-		return string(appendTime(nil, int64(x), Seconds))
+		return bare(Time, x)
 	case Timestamp:
-		return string(new(dayText).appendTimestamp(nil, int64(math.Floor(x)), 0))
+		return bare(Timestamp, math.Floor(x))
 	case Int, Uint, Bool:
 		return strconv.FormatFloat(math.Ceil(x)+0, 'f', 0, 64)
 	default:
 		rounded, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'g', 12, 64), 64)
-		return string(appendFloat(nil, rounded, 64))
+		return string(appendFloat(nil, rounded, 64, false))
 	}
+}
+
+func bare(kind Kind, ticks float64) string {
+	return Spell(&Field{Kind: kind, Unit: Seconds}, &Vector{Len: 1, Ints: []int64{int64(ticks)}}, 0, Style{Bare: true})
 }

@@ -2,12 +2,13 @@ package table
 
 import (
 	"bytes"
+	"encoding/binary"
+	"slices"
 
 	"strata/decoders/encodings"
 )
 
-// Each of these counts the leading values that need no closer look. Where the processor has AVX2, a
-// kernel in kernels_amd64.s goes first, and may stop early; the loop here is its portable form.
+// Where the processor has AVX2, a kernel in assembly goes first in each of these, and may stop early; the loop here is its portable form.
 
 // intsBetween passes values that are among so many numbers from low up.
 func intsBetween(values []int64, low int64, count uint64) (at int) {
@@ -59,19 +60,54 @@ func stringsBetween(data []byte, refs []encodings.Ref, low, high *bound) (at int
 	}
 }
 
+// spreadDigits turns words that hold numbers below 10⁸ into their digits, each added to its place in a form that repeats.
+func spreadDigits(words []byte, form *slot) {
+	at := 0
+	if hasKernels {
+		at = spreadDigitsKernel(words, form)
+	}
+	for ; at < len(words); at += 8 {
+		setWord(words[at:], eightDigits(binary.LittleEndian.Uint64(words[at:]))+binary.LittleEndian.Uint64(form[at%len(form):]))
+	}
+}
+
 // quoteAll appends strings as JSON, and says in cells where each went.
 func quoteAll(out []byte, cells []encodings.Ref, data []byte, refs []encodings.Ref) []byte {
-	for at := 0; at < len(refs); at++ {
-		// A long string is seldom alone, and would stop the kernel at once.
-		if hasKernels && refs[at].Length < kernelSpan {
-			count, end := quotePlainKernel(out, cells[at:len(refs)], data, refs[at:])
-			if at, out = at+count, out[:end]; at == len(refs) {
+	for at, quick := 0, hasKernels; at < len(refs); at++ {
+		if quick {
+			// The kernel passes all that is not ASCII, which is nearly always right.
+			count, end := quoteJSONKernel(out, cells[at:len(refs)], data, refs[at:], &shortEscapes)
+			if quick = harmless(out[len(out):end]); quick {
+				at, out = at+count, out[:end]
+			}
+			if at == len(refs) {
 				break
 			}
 		}
 		start := len(out)
 		out = AppendQuoted(out, data[refs[at].Start:][:refs[at].Length])
-		cells[at] = encodings.Ref{Start: uint32(start), Length: uint32(len(out) - start)}
+		cells[at] = closeCell(out, start)
 	}
 	return out
+}
+
+// QuoteFields spells bare cells for CSV. A null stays as nothing.
+func QuoteFields(fields, cells *encodings.Strings) {
+	fields.Refs, _ = encodings.Extend(fields.Refs[:0], len(cells.Refs))
+	out := fields.Data[:0]
+	for at := 0; at < len(cells.Refs); at++ {
+		if hasKernels {
+			count, end := quoteCSVKernel(out, fields.Refs[at:], cells.Data, cells.Refs[at:])
+			if at, out = at+count, out[:end]; at == len(cells.Refs) {
+				break
+			}
+		}
+		start := len(out)
+		if out = slices.Grow(out, 2*kernelSpan); !IsNull(cells.Refs[at]) {
+			out = AppendField(out, cells.At(at), false)
+		}
+		fields.Refs[at] = closeCell(out, start)
+	}
+	fields.Data = out
+	AddSlack(fields)
 }

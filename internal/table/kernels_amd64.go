@@ -7,7 +7,7 @@ import (
 )
 
 // hasKernels is a variable for the tests too.
-var hasKernels = cpu.X86.HasAVX2 && cpu.X86.HasBMI1
+var hasKernels = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasBMI2
 
 //go:noescape
 func intsBetweenKernel(values []int64, low int64, count uint64) int
@@ -18,7 +18,18 @@ func floatsBetweenKernel(values []float64, low, high float64) int
 //go:noescape
 func stringsBetweenKernel(data []byte, refs []encodings.Ref, low, high *bound) int
 
-// quotePlainKernel writes in out's spare capacity. It stops at a string that is long or needs an escape.
+//go:noescape
+func spreadDigitsKernel(words []byte, form *slot) int
+
+// joinKernel goes on from a row, and stops at one that may not fit.
 //
 //go:noescape
-func quotePlainKernel(out []byte, cells []encodings.Ref, data []byte, refs []encodings.Ref) (count, end int)
+func joinKernel(out []byte, at int, rows []encodings.Ref, row int, columns []encodings.Strings, glue *encodings.Strings) (nextRow, end int)
+
+// These two write in out's spare capacity. They stop at a string that may not fit, that lies too near the end of data's, or that needs a long escape.
+
+//go:noescape
+func quoteJSONKernel(out []byte, cells []encodings.Ref, data []byte, refs []encodings.Ref, escapes *[256]byte) (count, end int)
+
+//go:noescape
+func quoteCSVKernel(out []byte, cells []encodings.Ref, data []byte, refs []encodings.Ref) (count, end int)

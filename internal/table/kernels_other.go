@@ -12,6 +12,16 @@ func floatsBetweenKernel([]float64, float64, float64) int { return 0 }
 
 func stringsBetweenKernel([]byte, []encodings.Ref, *bound, *bound) int { return 0 }
 
-func quotePlainKernel(out []byte, _ []encodings.Ref, _ []byte, _ []encodings.Ref) (count, end int) {
+func spreadDigitsKernel([]byte, *slot) int { return 0 }
+
+func joinKernel(_ []byte, at int, _ []encodings.Ref, row int, _ []encodings.Strings, _ *encodings.Strings) (nextRow, end int) {
+	return row, at
+}
+
+func quoteJSONKernel(out []byte, _ []encodings.Ref, _ []byte, _ []encodings.Ref, _ *[256]byte) (count, end int) {
+	return 0, len(out)
+}
+
+func quoteCSVKernel(out []byte, _ []encodings.Ref, _ []byte, _ []encodings.Ref) (count, end int) {
 	return 0, len(out)
 }

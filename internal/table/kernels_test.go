@@ -1,9 +1,11 @@
 package table
 
 import (
+	"bytes"
 	"math"
 	"math/rand/v2"
 	"reflect"
+	"strings"
 	"testing"
 
 	"strata/decoders/encodings"
@@ -30,17 +32,58 @@ func TestKernelsAgreeWithTheirPortableForms(t *testing.T) {
 		var low, high bound
 		low.set(texts.At(0))
 		high.set(texts.At(1))
-		count, room := random.Uint64N(64), random.IntN(900)
+		count := random.Uint64N(64)
 		run := func(withKernels bool) []any {
 			hasKernels = withKernels
-			cells := make([]encodings.Ref, len(texts.Refs))
 			return []any{
 				intsBetween(ints, edge, count), floatsBetween(floats, 0.02, 0.99), stringsBetween(texts.Data, texts.Refs[2:], &low, &high),
-				string(quoteAll(make([]byte, 0, room), cells, texts.Data, texts.Refs)), cells,
 			}
 		}
 		if got, want := run(usual), run(false); !reflect.DeepEqual(got, want) {
 			t.Fatalf(" got %v\nwant %v", got, want)
+		}
+	}
+}
+
+func TestSpellingKernelsAgreeWithTheirPortableForms(t *testing.T) {
+	defer func(usual bool) { hasKernels = usual }(hasKernels)
+	usual, random := hasKernels, rand.New(rand.NewPCG(7, 8))
+	pieces := []string{`"`, `\`, ",", "\n", "\r", "\t", " ", "~", "é", "日", "’", "\x00", "\x1f", "\x7f", "\u0085", "\u202e", "\xc3", "\xa9"}
+	for range 2000 {
+		texts, kinds, rarity := encodings.Strings{Data: []byte(nullText)}, 1+random.IntN(len(pieces)), 1<<random.IntN(7)
+		numbers := &Vector{Len: random.IntN(40)}
+		for range numbers.Len {
+			start := len(texts.Data)
+			for range random.IntN(1 << random.IntN(8)) {
+				texts.Data = append(texts.Data, []string{pieces[random.IntN(kinds)], "m"}[min(random.IntN(rarity), 1)]...)
+			}
+			if texts.Close(start); random.IntN(9) == 0 {
+				texts.Refs[len(texts.Refs)-1] = encodings.Ref{}
+			}
+			numbers.Ints = append(numbers.Ints, random.Int64()>>random.IntN(64))
+		}
+		room, joiner := random.IntN(3000), NewJoiner([]string{"", strings.Repeat("-", random.IntN(70)), "|", "\n"})
+		run := func(withKernels bool) [][]byte {
+			hasKernels = withKernels
+			buffer := bytes.Repeat([]byte{0xee}, 3*(room+100))
+			roomy := func(part int) encodings.Strings {
+				return encodings.Strings{Data: buffer[part*(room+100):][:0:room]}
+			}
+			quoted, fields, rows := roomy(0), roomy(1), roomy(2)
+			quoted.Refs = make([]encodings.Ref, numbers.Len)
+			quoted.Data = quoteAll(quoted.Data, quoted.Refs, texts.Data, texts.Refs)
+			AddSlack(&quoted)
+			QuoteFields(&fields, &texts)
+			joiner.Join(&rows, []encodings.Strings{quoted, fields, spellAll(&Field{Kind: Int}, numbers, Style{})}, numbers.Len)
+			for part := range 3 {
+				if bytes.Count(buffer[part*(room+100)+room:][:100], []byte{0xee}) != 100 {
+					t.Fatalf("buffer %d was overrun", part)
+				}
+			}
+			return rows.All()
+		}
+		if got, want := run(usual), run(false); !reflect.DeepEqual(got, want) {
+			t.Fatalf(" got %q\nwant %q", got, want)
 		}
 	}
 }

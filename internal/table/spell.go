@@ -3,9 +3,9 @@ package table
 import (
 	"encoding/base64"
 	"fmt"
-	"strconv"
 
 	"strata/decoders/encodings"
+	"strata/internal/memory"
 	"strata/internal/text"
 )
 
@@ -125,7 +125,7 @@ func (s *Speller) values(from, to int) encodings.Strings {
 		s.unions(v.Ints[from:to])
 	case s.field.Nested():
 		s.collections(v.Ints[from:to])
-	case v.Dictionary == nil:
+	case v.Dictionary == nil || s.field.Kind == Null:
 		spellLeaves(&s.cells, s.field, s.style, v, from, to)
 	case v.Dictionary == s.dictionary || worthSpelling(v.Dictionary, to-from) && s.takeEntries(v.Dictionary):
 		entries := s.spelled
@@ -170,9 +170,7 @@ func (s *Speller) takeEntries(d *Dictionary) bool {
 	defer d.mu.Unlock()
 	entries, ok := d.spelled[s.style]
 	if !ok {
-		entries.Data = []byte(nullText)
-		spellLeaves(&entries, s.field, s.style, &d.Values, 0, d.Values.Len)
-		AddSlack(&entries)
+		entries = s.spellEntries(&d.Values)
 		if d.spelled == nil {
 			d.spelled = map[Style]encodings.Strings{}
 		}
@@ -180,6 +178,23 @@ func (s *Speller) takeEntries(d *Dictionary) bool {
 	}
 	s.dictionary, s.spelled = d, entries
 	return true
+}
+
+var packer = NewJoiner([]string{"", ""})
+
+// spellEntries packs its cells tightly, as they are looked up at random.
+func (s *Speller) spellEntries(v *Vector) encodings.Strings {
+	entries, some := encodings.Strings{Data: []byte(nullText), Refs: memory.Make[encodings.Ref](v.Len)[:0]}, make([]encodings.Strings, 1)
+	for from := 0; from < v.Len; from += stretch {
+		some[0].Data, some[0].Refs = append(some[0].Data[:0], nullText...), some[0].Refs[:0]
+		spellLeaves(&some[0], s.field, s.style, v, from, min(from+stretch, v.Len))
+		AddSlack(&some[0])
+		if packer.Join(&entries, some, len(some[0].Refs)); from == 0 {
+			entries.Data = memory.Grow(entries.Data, len(entries.Data)*min(v.Len/stretch, 8<<20/len(entries.Data)))
+		}
+	}
+	AddSlack(&entries)
+	return entries
 }
 
 // Spell spells one slot of a vector, at the cost of all the slots before it if the field is nested.
@@ -200,17 +215,9 @@ type Appender struct{ cells encodings.Strings }
 
 // Append appends a value.
 func (a *Appender) Append(out []byte, field *Field, v Value) []byte {
-	// The cells of these two kinds share their text.
-	switch field.Kind {
-	case Null:
-		return append(out, nullText...)
-	case Bool:
-		return strconv.AppendBool(out, v.Ints[v.At]&1 == 1)
-	default:
-	}
-	a.cells.Data, a.cells.Refs = out, a.cells.Refs[:0]
+	a.cells.Data, a.cells.Refs = append(a.cells.Data[:0], nullText...), a.cells.Refs[:0]
 	spellLeaves(&a.cells, field, Style{}, v.Vector, v.At, v.At+1)
-	return a.cells.Data
+	return append(out, a.cells.At(0)...)
 }
 
 // Quote spells text as a JSON string.

@@ -28,7 +28,12 @@ func spellLeaves(cells *encodings.Strings, field *Field, style Style, v *Vector,
 		for i := range refs {
 			start := len(out)
 			spell(from + i)
-			refs[i] = encodings.Ref{Start: uint32(start), Length: uint32(len(out) - start)}
+			refs[i] = closeCell(out, start)
+		}
+	}
+	inStretches := func(spell func(refs []encodings.Ref, from int)) {
+		for done := 0; done < len(refs); done += stretch {
+			spell(refs[done:min(done+stretch, len(refs))], from+done)
 		}
 	}
 	switch field.Kind {
@@ -39,47 +44,30 @@ func spellLeaves(cells *encodings.Strings, field *Field, style Style, v *Vector,
 		for i := range refs {
 			refs[i] = words[v.Ints[from+i]&1]
 		}
-	case Int:
-		each(func(i int) { out = appendInt(out, v.Ints[i]) })
-	case Uint:
-		each(func(i int) { out = appendUint(out, uint64(v.Ints[i])) })
+	case Int, Uint:
+		inStretches(func(refs []encodings.Ref, from int) {
+			out = spellInts(out, refs, v.Ints[from:][:len(refs)], field.Kind == Int)
+		})
 	case Float:
-		each(func(i int) {
-			if x := v.Floats[i]; math.IsNaN(x) || math.IsInf(x, 0) {
-				out = quote(append(quote(out), nonFinite(x)...))
-			} else {
-				out = appendFloat(out, x, field.Bits)
-			}
+		inStretches(func(refs []encodings.Ref, from int) {
+			out = spellFloats(out, refs, v.Floats[from:][:len(refs)], field.Bits, quoted)
 		})
+	case Date, Time, Timestamp:
+		inStretches(func(refs []encodings.Ref, from int) { out = spellTimes(out, refs, field, v, from, quoted) })
 	case Decimal:
-		each(func(i int) {
-			scale := field.Scale
-			if field.OwnScale {
-				scale = int(v.Scales[i])
+		inStretches(func(refs []encodings.Ref, from int) {
+			var short bool
+			if !field.OwnScale {
+				out, short = spellShortDecimals(out, refs, v, from, field.Scale, quoted)
 			}
-			if len(v.Ints) > 0 {
-				out = quote(appendDecimal(quote(out), v.Ints[i], scale))
-			} else {
-				out = quote(appendWideDecimal(quote(out), v.Bytes.At(i), scale))
+			for i := 0; !short && i < len(refs); i++ {
+				start, scale := len(out), field.Scale
+				if field.OwnScale {
+					scale = int(v.Scales[from+i])
+				}
+				out = quote(appendDecimal(quote(out), Value{v, from + i}, scale))
+				refs[i] = closeCell(out, start)
 			}
-		})
-	case Date:
-		each(func(i int) { out = quote(appendDate(quote(out), v.Ints[i])) })
-	case Time:
-		each(func(i int) { out = quote(appendTime(quote(out), v.Ints[i], field.Unit)) })
-	case Timestamp:
-		var day dayText
-		each(func(i int) {
-			var seconds, nanos int64
-			if len(v.Nanos) > 0 {
-				seconds, nanos = v.Ints[i], int64(v.Nanos[i])
-			} else {
-				seconds, nanos = field.Unit.Split(v.Ints[i])
-			}
-			if out = day.appendTimestamp(quote(out), seconds, nanos); field.Instant {
-				out = append(out, 'Z')
-			}
-			out = quote(out)
 		})
 	case UUID:
 		each(func(i int) { out = quote(appendUUID(quote(out), v.Bytes.At(i))) })
@@ -103,7 +91,7 @@ func spellLeaves(cells *encodings.Strings, field *Field, style Style, v *Vector,
 		case text && quoted:
 			out = quoteAll(out, refs, v.Bytes.Data, v.Bytes.Refs[from:to])
 		case text:
-			each(func(i int) { out = append(out, v.Bytes.At(i)...) })
+			out = copyAll(out, refs, v.Bytes.Data, v.Bytes.Refs[from:to])
 		case style.Binary == Readable && field.Notation != nil:
 			each(func(i int) {
 				switch notation, spelled := field.Notation(v.Bytes.At(i)); {
@@ -135,4 +123,22 @@ func appendUUID(out, id []byte) []byte {
 		out, id = append(hex.AppendEncode(out, id[:length]), '-'), id[length:]
 	}
 	return hex.AppendEncode(out, id)
+}
+
+// copyAll appends strings as they are. Those that lie close together take one copy, with what is between them.
+func copyAll(out []byte, cells []encodings.Ref, data []byte, refs []encodings.Ref) []byte {
+	least, most, total := uint32(math.MaxUint32), uint32(0), 0
+	for _, ref := range refs {
+		least, most, total = min(least, ref.Start), max(most, ref.Start+ref.Length), total+int(ref.Length)
+	}
+	if len(refs) > 0 && int(most-least) <= total+8*len(refs) {
+		for i, ref := range refs {
+			cells[i] = encodings.Ref{Start: ref.Start - least + uint32(len(out)), Length: ref.Length}
+		}
+		return append(out, data[least:most]...)
+	}
+	for i, ref := range refs {
+		cells[i], out = encodings.Ref{Start: uint32(len(out)), Length: ref.Length}, append(out, data[ref.Start:][:ref.Length]...)
+	}
+	return out
 }

@@ -2,6 +2,7 @@ package table
 
 import (
 	"slices"
+	"strconv"
 	"unsafe"
 
 	"strata/decoders/encodings"
@@ -15,8 +16,8 @@ const slack = 32
 // AddSlack makes cells fit for a Joiner.
 func AddSlack(cells *encodings.Strings) { cells.Data = slices.Grow(cells.Data, slack) }
 
-// put copies a cell to dst[at:] and returns the position after it. Both buffers need slack: this is
-// the hottest line of an export, so the callers' sums stand in for bounds checks.
+// put copies a cell to dst[at:] and returns the position after it. Both buffers need slack: it is
+// hot, so the callers' sums stand in for bounds checks.
 func put(dst []byte, at int, data []byte, cell encodings.Ref) int {
 	if cell.Length > slack {
 		return at + copy(dst[at:], data[cell.Start:][:cell.Length])
@@ -71,22 +72,30 @@ func ObjectJoiner(fields []*Field, end string) *Joiner {
 
 // Join appends rows. The columns must come from spellers, or have been through AddSlack.
 func (j *Joiner) Join(dst *encodings.Strings, columns []encodings.Strings, rows int) {
-	size := rows * len(j.glue.Data)
 	for i := range columns {
-		size += totalLength(columns[i].Refs)
+		_ = columns[i].Refs[:rows] // the kernel checks nothing but its room
 	}
-	at, out := len(dst.Data), room(dst.Data, size)
 	glue, before, end := j.glue.Data, j.glue.Refs[:len(columns)], j.glue.Refs[len(columns)]
+	at, out := len(dst.Data), room(dst.Data, 0)
 	var refs []encodings.Ref
 	dst.Refs, refs = encodings.Extend(dst.Refs, rows)
-	for row := range refs {
-		start := at
+	for row := 0; row < rows; row++ {
+		if hasKernels {
+			if row, at = joinKernel(out, at, refs, row, columns, &j.glue); row == rows {
+				break
+			}
+		}
+		start, size := at, len(glue)
+		for i := range columns {
+			size += int(columns[i].Refs[row].Length)
+		}
+		out = room(out[:at], size)
 		for i := range columns {
 			at = put(out, at, glue, before[i])
 			at = put(out, at, columns[i].Data, columns[i].Refs[row])
 		}
 		at = put(out, at, glue, end)
-		refs[row] = encodings.Ref{Start: uint32(start), Length: uint32(at - start)}
+		refs[row] = closeCell(out[:at], start)
 	}
 	dst.Data = out[:at]
 }
@@ -161,7 +170,7 @@ func (s *Speller) unions(tags []int64) {
 		if s.field.Untagged {
 			s.cells.Data = append(s.cells.Data, branch.At(0)...)
 		} else {
-			out := appendInt(append(s.cells.Data, `{"tag":`...), tag)
+			out := strconv.AppendInt(append(s.cells.Data, `{"tag":`...), tag, 10)
 			s.cells.Data = append(append(append(out, `,"value":`...), branch.At(0)...), '}')
 		}
 		s.cells.Close(start)

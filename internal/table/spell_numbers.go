@@ -4,72 +4,107 @@ import (
 	"bytes"
 	"encoding/binary"
 	"math/big"
-	"math/bits"
+	"strconv"
+
+	"strata/decoders/encodings"
 )
 
-const asciiZeros = 0x3030303030303030
+// stretch is how many numbers are spelled at once.
+const stretch = 128
 
-// eightDigits spreads a number below 10⁸ over eight bytes, first digit lowest, by halving it three
-// times in parallel lanes.
-func eightDigits(n uint64) uint64 {
-	lanes := n/10000 | n%10000<<32
-	hundreds := lanes * 10486 >> 20 & 0x0000007f0000007f
-	lanes = hundreds | (lanes-100*hundreds)<<16
-	tens := lanes * 103 >> 10 & 0x000f000f000f000f
-	return tens | (lanes-10*tens)<<8
+// spellInts appends a cell for each of at most a stretch of numbers.
+func spellInts(out []byte, cells []encodings.Ref, values []int64, signed bool) []byte {
+	var sizes [stretch]uint64
+	var signs, signBit int64
+	if signed {
+		signBit = -1
+	}
+	for i, n := range values {
+		sign := n >> 63 & signBit
+		sizes[i], signs = uint64(n^sign-sign), signs|sign
+	}
+	if out = spellWholes(out, cells, sizes[:len(values)], 1, int(-signs)); signs == 0 {
+		return out
+	}
+	for i, n := range values {
+		cell, sign := &cells[i], uint32(uint64(n)>>63)
+		out[cell.Start-1] = '-'
+		cell.Start, cell.Length = cell.Start-sign, cell.Length+sign
+	}
+	return out
 }
 
-// appendDigits appends the last count (at most 8) digits of a number below 10⁸.
-func appendDigits(out []byte, n uint64, count int) []byte {
-	return binary.LittleEndian.AppendUint64(out, (eightDigits(n)|asciiZeros)>>(64-8*count))[:len(out)+count]
+// A decimal of this many digits still fits a word with two more: for its point and its closing quote.
+const mostShortDigits = 17
+
+// spellShortDecimals appends a cell for each of at most a stretch of decimals, unless one is too long.
+func spellShortDecimals(out []byte, cells []encodings.Ref, v *Vector, from, scale int, quoted bool) (_ []byte, ok bool) {
+	if scale < 0 || scale > mostShortDigits {
+		return out, false
+	}
+	var narrowed [stretch]int64
+	values := narrowed[:len(cells)]
+	if len(v.Ints) > 0 {
+		values = v.Ints[from:][:len(cells)]
+	}
+	for i := 0; len(v.Ints) == 0 && i < len(values); i++ {
+		if values[i], ok = SmallInt(v.Bytes.At(from + i)); !ok {
+			return out, false
+		}
+	}
+	var sizes [stretch]uint64
+	unit, point := unsignedPowers[scale], min(scale, 1)
+	for i, n := range values {
+		size := uint64(n ^ n>>63 - n>>63)
+		if size >= unsignedPowers[mostShortDigits] {
+			return out, false
+		}
+		sizes[i] = 10 * (size + 9*uint64(point)*(size-size%unit))
+	}
+	out = spellWholes(out, cells, sizes[:len(values)], scale+point+2, 2)
+	quote := uint32(bit(quoted))
+	for i, n := range values {
+		start, last := cells[i].Start, cells[i].Start+cells[i].Length-1
+		out[last-uint32(scale+point)], out[start-1] = '.', '-'
+		start -= uint32(uint64(n) >> 63)
+		out[last], out[start-1] = '"', '"'
+		cells[i] = encodings.Ref{Start: start - quote, Length: last - start + 2*quote}
+	}
+	return out, true
 }
 
-// appendUint is about four times as fast as strconv's, and exports spend much of their time here.
-func appendUint(out []byte, n uint64) []byte {
-	if n >= 1e8 {
-		return appendDigits(appendUint(out, n/1e8), n%1e8, 8)
+func bit(b bool) int {
+	if b {
+		return 1
 	}
-	digits := eightDigits(n)
-	zeros := bits.TrailingZeros64(digits|1<<56) &^ 7
-	return binary.LittleEndian.AppendUint64(out, (digits|asciiZeros)>>zeros)[:len(out)+8-zeros/8]
-}
-
-func appendInt(out []byte, n int64) []byte {
-	if n < 0 {
-		out, n = append(out, '-'), -n
-	}
-	return appendUint(out, uint64(n))
-}
-
-func appendDecimal(out []byte, unscaled int64, scale int) []byte {
-	if unscaled < 0 {
-		out, unscaled = append(out, '-'), -unscaled
-	}
-	if scale > 0 && scale <= 8 {
-		unit := uint64(PowersOfTen[scale])
-		return appendDigits(append(appendUint(out, uint64(unscaled)/unit), '.'), uint64(unscaled)%unit, scale)
-	}
-	var digits [24]byte
-	return appendScaled(out, appendUint(digits[:0], uint64(unscaled)), scale)
+	return 0
 }
 
 // PowersOfTen has those that fit 64 bits.
 var PowersOfTen = [...]int64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18}
 
-// appendWideDecimal takes a big-endian two's complement number of any length.
-func appendWideDecimal(out, unscaled []byte, scale int) []byte {
-	if small, fits := SmallInt(unscaled); fits {
-		return appendDecimal(out, small, scale)
+// appendDecimal spells a decimal of any length and scale.
+func appendDecimal(out []byte, v Value, scale int) []byte {
+	var buffer [48]byte
+	var digits []byte
+	if len(v.Ints) > 0 {
+		digits = strconv.AppendInt(buffer[:0], v.Ints[v.At], 10)
+	} else if small, fits := SmallInt(v.Bytes.At(v.At)); fits {
+		digits = strconv.AppendInt(buffer[:0], small, 10)
+	} else {
+		digits = BigInt(v.Bytes.At(v.At)).Append(buffer[:0], 10)
 	}
-	n := BigInt(unscaled)
-	if n.Sign() < 0 {
-		out = append(out, '-')
+	if digits[0] == '-' {
+		out, digits = append(out, '-'), digits[1:]
 	}
-	return appendScaled(out, n.Abs(n).Append(nil, 10), scale)
+	return appendScaled(out, digits, scale)
 }
 
 // SmallInt is BigInt for a number that fits 64 bits.
 func SmallInt(data []byte) (n int64, fits bool) {
+	if cap(data) >= 8 && uint(len(data)-1) < 8 {
+		return int64(binary.BigEndian.Uint64(data[:8])) >> ((64 - 8*len(data)) & 63), true
+	}
 	if len(data) > 0 {
 		n = int64(int8(data[0])) >> 8
 	}

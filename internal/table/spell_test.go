@@ -2,6 +2,7 @@ package table
 
 import (
 	"encoding/json"
+	"fmt"
 	"math"
 	"math/big"
 	"math/rand/v2"
@@ -9,7 +10,9 @@ import (
 	"strings"
 	"testing"
 	"time"
+	"unicode/utf8"
 
+	"strata/decoders/encodings"
 	"strata/internal/text"
 )
 
@@ -24,29 +27,73 @@ func someIntegers() []int64 {
 	return numbers
 }
 
-func TestNumbersAgreeWithTheStandardLibrary(t *testing.T) {
-	for i, n := range someIntegers() {
-		if got, want := string(appendInt(nil, n)), strconv.FormatInt(n, 10); got != want {
-			t.Fatalf("got %s, want %s", got, want)
-		}
-		scale, unscaled := i%25, new(big.Int).Lsh(big.NewInt(n), uint(i%3*30))
-		want := new(big.Rat).SetFrac(unscaled, new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(scale)), nil)).FloatString(scale)
-		twosComplement := new(big.Int).Mod(unscaled, new(big.Int).Lsh(big.NewInt(1), 128)).FillBytes(make([]byte, 16))
-		if got := string(appendWideDecimal(nil, twosComplement, scale)); got != want {
-			t.Fatalf("got %s, want %s", got, want)
+func spellAll(field *Field, v *Vector, style Style) encodings.Strings {
+	s := NewSpeller(field, style)
+	s.Start(v)
+	return s.Next(v.Len)
+}
+
+// checkBothStyles takes the bare spelling of each value.
+func checkBothStyles(t *testing.T, field *Field, v *Vector, quote string, want func(i int) string) {
+	t.Helper()
+	bare, quoted := spellAll(field, v, Style{Bare: true}), spellAll(field, v, Style{})
+	for i := range v.Len {
+		if want := want(i); string(bare.At(i)) != want || string(quoted.At(i)) != quote+want+quote {
+			t.Fatalf("a %s is spelled %s and %s, want %s", field.TypeName(), bare.At(i), quoted.At(i), want)
 		}
 	}
 }
 
-func TestTimestampsAgreeWithTheStandardLibrary(t *testing.T) {
-	var day dayText
-	for _, n := range someIntegers() {
-		seconds, nanos := Nanos.Split(n)
-		if got, want := string(day.appendTimestamp(nil, seconds, nanos)), time.Unix(0, n).UTC().Format("2006-01-02T15:04:05.999999999"); got != want {
-			t.Fatalf("got %s, want %s", got, want)
+func TestNumbersAgreeWithTheStandardLibrary(t *testing.T) {
+	// The largest of a stretch decides how they are all spelled.
+	for shift := range 64 {
+		v := &Vector{Len: 300, Ints: someIntegers()[:300]}
+		for i := range v.Ints {
+			if v.Ints[i] >>= shift; shift%3 == 2 {
+				v.Ints[i] = max(v.Ints[i], ^v.Ints[i])
+			}
+		}
+		checkBothStyles(t, &Field{Kind: Int}, v, "", func(i int) string { return strconv.FormatInt(v.Ints[i], 10) })
+		checkBothStyles(t, &Field{Kind: Uint}, v, "", func(i int) string { return strconv.FormatUint(uint64(v.Ints[i]), 10) })
+		for _, scale := range []int{0, 2, shift % 25, 17} {
+			field, wide, unscaled := &Field{Kind: Decimal, Scale: scale}, &Vector{Len: v.Len}, make([]*big.Int, v.Len)
+			want := func(i int) string { return new(big.Rat).SetFrac(unscaled[i], PowerOfTen(scale)).FloatString(scale) }
+			for i, n := range v.Ints {
+				unscaled[i] = big.NewInt(n)
+			}
+			checkBothStyles(t, field, v, `"`, want)
+			size := max(8-shift/8, 16*(shift%2))
+			for _, n := range unscaled {
+				n.Lsh(n, uint(shift%2*(shift%3)*30))
+				wide.Bytes.Add(new(big.Int).Mod(n, new(big.Int).Lsh(big.NewInt(1), uint(8*size))).FillBytes(make([]byte, size)))
+			}
+			checkBothStyles(t, field, wide, `"`, want)
 		}
 	}
 }
+
+func TestTimesAgreeWithTheStandardLibrary(t *testing.T) {
+	format := func(at time.Time, layout string) string {
+		if at = at.UTC(); at.Year() < 0 || at.Year() > 9999 {
+			return fmt.Sprintf("%+05d", at.Year()) + at.Format(layout)
+		}
+		return at.Format("2006" + layout)
+	}
+	v := &Vector{Len: len(someIntegers()), Ints: someIntegers()}
+	checkBothStyles(t, &Field{Kind: Timestamp, Unit: Nanos}, v, `"`, func(i int) string { return format(time.Unix(0, v.Ints[i]), "-01-02T15:04:05.999999999") })
+	checkBothStyles(t, &Field{Kind: Timestamp, Unit: Millis, Instant: true}, v, `"`, func(i int) string { return format(time.UnixMilli(v.Ints[i]), "-01-02T15:04:05.999Z") })
+	checkBothStyles(t, &Field{Kind: Time, Unit: Micros}, v, `"`, func(i int) string {
+		size := max(v.Ints[i], -max(v.Ints[i], -math.MaxInt64))
+		return fmt.Sprintf("%s%02d%s", "-"[:bit(v.Ints[i] < 0)], size/3600e6, time.UnixMicro(size).UTC().Format(":04:05.999999"))
+	})
+	days := &Vector{Len: daysIn400Years + 2}
+	for day := range days.Len {
+		days.Ints = append(days.Ints, int64(day-800_000))
+	}
+	checkBothStyles(t, &Field{Kind: Date}, days, `"`, func(i int) string { return format(time.Unix(days.Ints[i]*secondsPerDay, 0), "-01-02") })
+}
+
+const daysIn400Years = 146097
 
 func TestRebasingKeepsTheJulianDate(t *testing.T) {
 	// Julian dates, by their Julian day numbers.
@@ -54,7 +101,7 @@ func TestRebasingKeepsTheJulianDate(t *testing.T) {
 		2299160: "1582-10-04", 2299161: "1582-10-15", 1721424: "0001-01-01", 0: "-4712-01-01",
 		2268991: "1500-02-28", 2268992: "1500-03-01", 2268993: "1500-03-01",
 	} {
-		if got := string(appendDate(nil, RebaseDays(dayNumber-2440588))); got != want {
+		if got := SpellInt(&Field{Kind: Date}, RebaseDays(dayNumber-2440588)); got != Quote(want) {
 			t.Errorf("day %d: got %s, want %s", dayNumber, got, want)
 		}
 	}
@@ -78,7 +125,9 @@ func TestEveryHalfReadsBack(t *testing.T) {
 func TestQuotedTextIsSafeAndReadsBack(t *testing.T) {
 	for r := rune(0); r < 0x2100; r++ {
 		want := strings.Repeat("a", int(r)%19) + string(r) + strings.Repeat("z", int(r)%11)
-		quoted, got := Quote(want), ""
+		roomy := encodings.Strings{Data: make([]byte, 0, 200)}
+		roomy.Add([]byte(want))
+		quoted, got := string(quoteAll(make([]byte, 0, 200), make([]encodings.Ref, 1), roomy.Data, roomy.Refs)), ""
 		if err := json.Unmarshal([]byte(quoted), &got); err != nil || got != want || strings.ContainsFunc(quoted, text.Unsafe) {
 			t.Fatalf("%q is spelled %q: %v", want, quoted, err)
 		}
@@ -95,5 +144,23 @@ func TestAppendingOneValueAgreesWithSpelling(t *testing.T) {
 		if got, want := string(new(Appender).Append([]byte("x"), field, Value{v, 0})), "x"+Spell(field, v, 0, Style{}); got != want {
 			t.Errorf("a %s is appended as %s, want %s", field.TypeName(), got, want)
 		}
+	}
+}
+
+func TestUnsafeLeadsAreComplete(t *testing.T) {
+	for r := rune(utf8.RuneSelf); r <= utf8.MaxRune; r++ {
+		if text.Unsafe(r) && strings.IndexByte(text.UnsafeLeads, string(r)[0]) < 0 {
+			t.Errorf("%U starts with another byte", r)
+		}
+	}
+}
+
+func TestACharacterSplitBetweenStringsIsBadText(t *testing.T) {
+	var v Vector
+	for _, value := range []string{strings.Repeat("é", 40), "caf\xc3", "\xa9s"} {
+		v.Bytes.Add([]byte(value))
+	}
+	if bad := FirstBadText(&v); string(bad) != "caf\xc3" {
+		t.Errorf("got %q", bad)
 	}
 }

@@ -4,7 +4,10 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
+	"slices"
 	"unicode/utf8"
+
+	fastutf8 "github.com/segmentio/asm/utf8"
 
 	"strata/internal/text"
 )
@@ -36,21 +39,11 @@ func AppendQuoted(out, s []byte) []byte {
 
 // DefuseJSON escapes, in the compact JSON from start on, what AppendQuoted would have.
 func DefuseJSON(out []byte, start int) []byte {
-	at := start
-	for ; at+8 <= len(out); at += 8 {
-		const ones = 0x0101010101010101
-		if word := binary.LittleEndian.Uint64(out[at:]); (word|(word+ones))&(0x80*ones) != 0 {
-			break // one of these bytes is 7f or more
-		}
-	}
-	for at < len(out) && out[at] < 0x7f {
-		at++
-	}
-	if rest := out[at:]; len(rest) == 0 || utf8.Valid(rest) && !bytes.ContainsFunc(rest, text.Unsafe) {
+	if bytes.IndexByte(out[start:], 0x7f) < 0 && harmless(out[start:]) {
 		return out
 	}
-	rest := bytes.Clone(out[at:])
-	for out = out[:at]; len(rest) > 0; {
+	rest := bytes.Clone(out[start:])
+	for out = out[:start]; len(rest) > 0; {
 		_, size := utf8.DecodeRune(rest)
 		if rest[0] < 0x7f {
 			out = append(out, rest[0])
@@ -63,7 +56,44 @@ func DefuseJSON(out []byte, start int) []byte {
 	return out
 }
 
-var shortEscapes = [utf8.RuneSelf]byte{'"': '"', '\\': '\\', '\n': 'n', '\r': 'r', '\t': 't', '\b': 'b', '\f': 'f'}
+// harmless reports whether all that is not ASCII is UTF-8 which needs no escape.
+func harmless(data []byte) bool {
+	if found := fastutf8.Validate(data); found.IsASCII() || found.IsInvalid() {
+		return found.IsASCII()
+	}
+	for _, lead := range []byte(text.UnsafeLeads) {
+		for rest := data; ; rest = rest[1:] {
+			at := bytes.IndexByte(rest, lead)
+			if at < 0 {
+				break
+			}
+			rest = rest[at:]
+			if r, _ := utf8.DecodeRune(rest); text.Unsafe(r) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// AppendField appends a field of CSV, in quotes if it needs them or always. An empty string does, to tell it from null.
+func AppendField(out, value []byte, always bool) []byte {
+	if !always && len(value) > 0 && !slices.ContainsFunc(value, func(b byte) bool { return needsQuotes[b] }) {
+		return append(out, value...)
+	}
+	out = append(out, '"')
+	for {
+		before, after, found := bytes.Cut(value, []byte{'"'})
+		if out = append(append(out, before...), '"'); !found {
+			return out
+		}
+		out, value = append(out, '"'), after
+	}
+}
+
+var needsQuotes = [256]bool{',': true, '"': true, '\n': true, '\r': true}
+
+var shortEscapes = [256]byte{'"': '"', '\\': '\\', '\n': 'n', '\r': 'r', '\t': 't', '\b': 'b', '\f': 'f'}
 
 // plainPrefix counts the leading bytes that are printable ASCII and need no escape.
 func plainPrefix(s []byte) int {

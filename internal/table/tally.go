@@ -2,9 +2,10 @@ package table
 
 import (
 	"bytes"
-	"encoding/binary"
 	"slices"
 	"unicode/utf8"
+
+	fastutf8 "github.com/segmentio/asm/utf8"
 
 	"strata/internal/text"
 )
@@ -54,28 +55,20 @@ func (t *Tally) Add(v *Vector, count int) (fresh *Vector, freshCount int) {
 
 // FirstBadText returns the first of a vector's own strings that is not UTF-8, or nil.
 func FirstBadText(v *Vector) []byte {
-	// Nearly all text is ASCII, and then so is every part of it.
-	if len(v.Bytes.Data) <= 256*len(v.Bytes.Refs) && isASCII(v.Bytes.Data) {
-		return nil
+	data, whole := v.Bytes.Data, fastutf8.Validation(fastutf8.Invalid)
+	// Unless they are a few entries of a large dictionary, it is faster to look at them all at once.
+	if len(data) <= 256*len(v.Bytes.Refs) {
+		if whole = fastutf8.Validate(data); whole.IsASCII() {
+			return nil
+		}
 	}
-	for i := range v.Bytes.Refs {
-		if value := v.Bytes.At(i); !utf8.Valid(value) {
-			return bytes.Clone(value)
+	between := func(at uint32) bool { return int(at) == len(data) || utf8.RuneStart(data[at]) }
+	for i, ref := range v.Bytes.Refs {
+		if !(whole.IsUTF8() && between(ref.Start) && between(ref.Start+ref.Length)) && !fastutf8.Valid(v.Bytes.At(i)) {
+			return bytes.Clone(v.Bytes.At(i))
 		}
 	}
 	return nil
-}
-
-func isASCII(data []byte) bool {
-	var all uint64
-	word := func(at int) uint64 { return binary.LittleEndian.Uint64(data[at:]) }
-	for ; len(data) >= 64; data = data[64:] {
-		all |= word(0) | word(8) | word(16) | word(24) | word(32) | word(40) | word(48) | word(56)
-	}
-	for _, b := range data {
-		all |= uint64(b)
-	}
-	return all&0x8080808080808080 == 0
 }
 
 func (t *Tally) unseen(v *Vector) *Vector {

@@ -81,6 +81,9 @@ func Unsafe(r rune) bool {
 		r >= 0x2028 && r <= 0x202e || r >= 0x2066 && r <= 0x2069
 }
 
+// UnsafeLeads are the bytes that start the unsafe characters outside ASCII.
+const UnsafeLeads = "\xc2\xd8\xe2"
+
 // Safe replaces unsafe characters, and bytes that are not UTF-8, with backslash escapes.
 func Safe(s string) string {
 	if utf8.ValidString(s) && !strings.ContainsFunc(s, Unsafe) {

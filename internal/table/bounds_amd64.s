@@ -8,12 +8,6 @@
 	SHLQ      $32, scratch   \
 	ORQ       scratch, word
 
-// SPLAT fills a register with a byte.
-#define SPLAT(value, x, y) \
-	MOVL         value, AX \
-	VMOVD        AX, x     \
-	VPBROADCASTB x, y
-
 // Flipping the top bits turns the unsigned comparison into the signed one that AVX2 has.
 TEXT ·intsBetweenKernel(SB), NOSPLIT, $0-48
 	MOVQ         values_base+0(FP), SI
@@ -123,67 +117,4 @@ next:
 done:
 	VZEROUPPER
 	MOVQ DX, ret+64(FP)
-	RET
-
-// TROUBLE sets the bytes of a register that are controls, past ASCII's printable ones, quotes or backslashes.
-#define TROUBLE(bytes, into) \
-	VPCMPGTB bytes, Y4, into \
-	VPCMPEQB bytes, Y5, Y8   \
-	VPOR     Y8, into, into  \
-	VPCMPEQB bytes, Y6, Y8   \
-	VPOR     Y8, into, into  \
-	VPCMPEQB bytes, Y7, Y8   \
-	VPOR     Y8, into, into
-
-TEXT ·quotePlainKernel(SB), NOSPLIT, $0-112
-	MOVQ out_base+0(FP), R8
-	MOVQ out_len+8(FP), R9
-	MOVQ out_cap+16(FP), R13
-	MOVQ cells_base+24(FP), R14
-	MOVQ data_base+48(FP), SI
-	MOVQ data_len+56(FP), R10
-	MOVQ refs_base+72(FP), DI
-	MOVQ refs_len+80(FP), CX
-	SUBQ $const_kernelSpan, R10
-	SUBQ $(const_kernelSpan+1), R13
-	SPLAT($0x20, X4, Y4)
-	SPLAT($0x7f, X5, Y5)
-	SPLAT($0x22, X6, Y6)
-	SPLAT($0x5c, X7, Y7)
-	XORQ DX, DX
-
-next:
-	CMPQ    DX, CX
-	JEQ     done
-	MOVL    (DI)(DX*8), BX
-	MOVL    4(DI)(DX*8), R12
-	CMPQ    BX, R10
-	JGT     done
-	CMPQ    R9, R13
-	JGT     done
-	CMPQ    R12, $const_kernelSpan
-	JAE     done
-	VMOVDQU (SI)(BX*1), Y0
-	VMOVDQU 32(SI)(BX*1), Y1
-	TROUBLE(Y0, Y2)
-	TROUBLE(Y1, Y3)
-	MASK64(Y2, Y3, AX, R11)
-	TZCNTQ  AX, AX
-	CMPQ    AX, R12
-	JCS     done
-	MOVB    $0x22, (R8)(R9*1)
-	VMOVDQU Y0, 1(R8)(R9*1)
-	VMOVDQU Y1, 33(R8)(R9*1)
-	ADDQ    $2, R12
-	MOVL    R9, (R14)(DX*8)
-	MOVL    R12, 4(R14)(DX*8)
-	ADDQ    R12, R9
-	MOVB    $0x22, -1(R8)(R9*1)
-	INCQ    DX
-	JMP     next
-
-done:
-	VZEROUPPER
-	MOVQ DX, count+96(FP)
-	MOVQ R9, end+104(FP)
 	RET

@@ -1,0 +1,129 @@
+#include "go_asm.h"
+#include "textflag.h"
+#include "kernels_amd64.h"
+
+// Each step divides by multiplying, and leaves the quotient in the low half of a lane and the remainder in the high.
+TEXT ·spreadDigitsKernel(SB), NOSPLIT, $0-40
+	MOVQ    words_base+0(FP), SI
+	MOVQ    words_len+8(FP), CX
+	MOVQ    form+24(FP), AX
+	VMOVDQU (AX), Y2
+	SPLAT($0xd1b71759, X3, Y3) // 2⁴⁵ ÷ 10,000
+	SPLAT($10000, X4, Y4)
+	SPLAT($5243, X5, Y5)       // 2¹⁹ ÷ 100
+	SPLAT($100, X6, Y6)
+	SPLAT($0x199a199a, X7, Y7) // 2¹⁶ ÷ 10
+	SPLAT($0x000a000a, X8, Y8)
+	ANDQ    $-32, CX
+	XORQ    DX, DX
+
+next:
+	CMPQ     DX, CX
+	JEQ      done
+	VMOVDQU  (SI)(DX*1), Y0
+	VPMULUDQ Y3, Y0, Y1
+	VPSRLQ   $45, Y1, Y1
+	VPMULUDQ Y4, Y1, Y9
+	VPSUBQ   Y9, Y0, Y0
+	VPSLLQ   $32, Y0, Y0
+	VPOR     Y1, Y0, Y0
+	VPMULHUW Y5, Y0, Y1
+	VPSRLW   $3, Y1, Y1
+	VPMULLW  Y6, Y1, Y9
+	VPSUBW   Y9, Y0, Y0
+	VPSLLD   $16, Y0, Y0
+	VPOR     Y1, Y0, Y0
+	VPMULHUW Y7, Y0, Y1
+	VPMULLW  Y8, Y1, Y9
+	VPSUBW   Y9, Y0, Y0
+	VPSLLW   $8, Y0, Y0
+	VPOR     Y1, Y0, Y0
+	VPADDB   Y2, Y0, Y0
+	VMOVDQU  Y0, (SI)(DX*1)
+	ADDQ     $32, DX
+	JMP      next
+
+done:
+	VZEROUPPER
+	MOVQ DX, ret+32(FP)
+	RET
+
+// PUT copies the CX bytes at SI to DI, 32 at a time, and moves DI on.
+#define PUT(more, back) \
+	LEAQ    (DI)(CX*1), AX \
+	CMPQ    AX, R9         \
+	JHI     full           \
+	VMOVDQU (SI), Y0       \
+	VMOVDQU Y0, (DI)       \
+	CMPL    CX, $32        \
+	JHI     more           \
+back:                      \
+	MOVQ    AX, DI
+
+#define PUT_MORE(more, back) \
+more:                      \
+	VMOVDQU 32(SI), Y0     \
+	VMOVDQU Y0, 32(DI)     \
+	ADDQ    $32, SI        \
+	ADDQ    $32, DI        \
+	SUBQ    $32, CX        \
+	CMPQ    CX, $32        \
+	JHI     more           \
+	JMP     back
+
+// R8 is where the row starts, R9 the limit, R10 the next glue, R11 the glue's text, and BX the column, up to R12.
+// A column is a Strings, of 48 bytes with its Refs at 24.
+TEXT ·joinKernel(SB), NOSPLIT, $0-112
+	MOVQ  out_base+0(FP), R14
+	MOVQ  out_len+8(FP), R9
+	MOVQ  at+24(FP), DI
+	MOVQ  row+56(FP), DX
+	MOVQ  glue+88(FP), AX
+	MOVQ  (AX), R11
+	MOVQ  24(AX), R13
+	MOVQ  columns_len+72(FP), R12
+	IMULQ $48, R12
+	ADDQ  columns_base+64(FP), R12
+	LEAQ  -const_slack(R14)(R9*1), R9
+	ADDQ  R14, DI
+
+row:
+	MOVQ DI, R8
+	CMPQ DX, rows_len+40(FP)
+	JEQ  full
+	MOVQ columns_base+64(FP), BX
+	MOVQ R13, R10
+
+column:
+	MOVL (R10), SI
+	MOVL 4(R10), CX
+	ADDQ R11, SI
+	PUT(longGlue, glued)
+	CMPQ BX, R12
+	JEQ  joined
+	MOVQ 24(BX), AX
+	MOVL (AX)(DX*8), SI
+	MOVL 4(AX)(DX*8), CX
+	ADDQ (BX), SI
+	PUT(longCell, placed)
+	ADDQ $8, R10
+	ADDQ $48, BX
+	JMP  column
+
+joined:
+	MOVQ       rows_base+32(FP), BX
+	SUBQ       R8, AX
+	SUBQ       R14, R8
+	MOVL       R8, (BX)(DX*8)
+	MOVL       AX, 4(BX)(DX*8)
+	INCQ       DX
+	JMP        row
+	PUT_MORE(longGlue, glued)
+	PUT_MORE(longCell, placed)
+
+full:
+	VZEROUPPER
+	SUBQ R14, R8
+	MOVQ DX, nextRow+96(FP)
+	MOVQ R8, end+104(FP)
+	RET
