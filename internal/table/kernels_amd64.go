@@ -7,7 +7,7 @@ import (
 )
 
 // hasKernels is a variable for the tests too.
-var hasKernels = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasBMI2
+var hasKernels = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasBMI2 && cpu.X86.HasFMA
 
 //go:noescape
 func intsBetweenKernel(values []int64, low int64, count uint64) int
@@ -19,7 +19,10 @@ func floatsBetweenKernel(values []float64, low, high float64) int
 func stringsBetweenKernel(data []byte, refs []encodings.Ref, low, high *bound) int
 
 //go:noescape
-func spreadDigitsKernel(words []byte, form *slot) int
+func spreadDigitsKernel(words []byte, form *slot, nonzero *marks) int
+
+//go:noescape
+func shortestKernel(slots []byte, scales *[stretch]int32, values []float64, rows *scalings) int
 
 // joinKernel goes on from a row, and stops at one that may not fit.
 //

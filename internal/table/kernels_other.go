@@ -12,7 +12,9 @@ func floatsBetweenKernel([]float64, float64, float64) int { return 0 }
 
 func stringsBetweenKernel([]byte, []encodings.Ref, *bound, *bound) int { return 0 }
 
-func spreadDigitsKernel([]byte, *slot) int { return 0 }
+func spreadDigitsKernel([]byte, *slot, *marks) int { return 0 }
+
+func shortestKernel([]byte, *[stretch]int32, []float64, *scalings) int { return 0 }
 
 func joinKernel(_ []byte, at int, _ []encodings.Ref, row int, _ []encodings.Strings, _ *encodings.Strings) (nextRow, end int) {
 	return row, at

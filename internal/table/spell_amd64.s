@@ -3,11 +3,13 @@
 #include "kernels_amd64.h"
 
 // Each step divides by multiplying, and leaves the quotient in the low half of a lane and the remainder in the high.
-TEXT ·spreadDigitsKernel(SB), NOSPLIT, $0-40
+TEXT ·spreadDigitsKernel(SB), NOSPLIT, $0-48
 	MOVQ    words_base+0(FP), SI
 	MOVQ    words_len+8(FP), CX
 	MOVQ    form+24(FP), AX
+	MOVQ    nonzero+32(FP), DI
 	VMOVDQU (AX), Y2
+	VPXOR   Y10, Y10, Y10
 	SPLAT($0xd1b71759, X3, Y3) // 2⁴⁵ ÷ 10,000
 	SPLAT($10000, X4, Y4)
 	SPLAT($5243, X5, Y5)       // 2¹⁹ ÷ 100
@@ -38,14 +40,19 @@ next:
 	VPSUBW   Y9, Y0, Y0
 	VPSLLW   $8, Y0, Y0
 	VPOR     Y1, Y0, Y0
-	VPADDB   Y2, Y0, Y0
-	VMOVDQU  Y0, (SI)(DX*1)
-	ADDQ     $32, DX
-	JMP      next
+
+	VPCMPGTB  Y10, Y0, Y1
+	VPMOVMSKB Y1, AX
+	MOVL      AX, (DI)
+	VPADDB    Y2, Y0, Y0
+	VMOVDQU   Y0, (SI)(DX*1)
+	ADDQ      $4, DI
+	ADDQ      $32, DX
+	JMP       next
 
 done:
 	VZEROUPPER
-	MOVQ DX, ret+32(FP)
+	MOVQ DX, ret+40(FP)
 	RET
 
 // PUT copies the CX bytes at SI to DI, 32 at a time, and moves DI on.

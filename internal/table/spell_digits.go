@@ -16,6 +16,9 @@ const asciiZeros = 0x3030303030303030
 // slot is the room for one float or timestamp.
 type slot [32]byte
 
+// marks has a bit for each byte of each slot.
+type marks [stretch]uint32
+
 var zeros = slot([]byte("00000000000000000000000000000000"))
 
 func (s *slot) set(a, b, c, d uint64) {
@@ -72,12 +75,9 @@ func spellWholes(out []byte, cells []encodings.Ref, numbers []uint64, least, spa
 			setWord(slot[16:], n%1e8)
 		}
 	}
-	spreadDigits(words, &zeros)
+	spreadDigits(words, &zeros, new(marks))
 	return out
 }
-
-// trailingZeros counts the zeros that end a word of digits.
-func trailingZeros(word uint64) int { return bits.LeadingZeros64(word^asciiZeros) / 8 }
 
 // closeCell makes a cell of the bytes from start on.
 func closeCell(out []byte, start int) encodings.Ref {

@@ -43,9 +43,13 @@ func TestFloatsAreSpelledAsStrconvDoes(t *testing.T) {
 			values = append(values, x, -x, math.Nextafter(x, 0), math.Nextafter(x, math.Inf(1)))
 		}
 	}
-	checkFloats(t, values, 64)
+	singles := make([]float64, len(values))
 	for i, x := range values {
-		values[i] = float64(float32(x))
+		singles[i] = float64(float32(x))
 	}
-	checkFloats(t, values, 32)
+	defer func(usual bool) { hasKernels = usual }(hasKernels)
+	for _, hasKernels = range []bool{hasKernels, false} {
+		checkFloats(t, values, 64)
+		checkFloats(t, singles, 32)
+	}
 }

@@ -1,8 +1,8 @@
 package table
 
 import (
-	"encoding/binary"
 	"fmt"
+	"math/bits"
 	"strconv"
 
 	"strata/decoders/encodings"
@@ -11,13 +11,16 @@ import (
 // Dates and times are parts of a timestamp, whose longest spelling just fills a slot.
 var timestampForm = slot([]byte(`"0000-00-00T00:00:00.000000000Z"`))
 
-const yearEnd, dateEnd, clockStart, secondsEnd, nanosEnd = 5, 11, 12, 20, 30
+const yearEnd, dateEnd, clockStart, secondsEnd = 5, 11, 12, 20
 
 // civil gives the date of a day since 1970. It counts years from March, which puts a leap day last.
-func civil(days int64) (year int64, month, day uint64) {
+func civil(days int64) (year int64, month, day uint32) {
 	const daysPer400Years, daysPer4Years, daysPer5Months, march0000 = 146097, 1461, 153, -719468
-	eras, days := FloorDiv(days, daysPer400Years)
-	quarters := 4*uint64(days-march0000) + 3
+	var eras int64
+	if uint64(days-march0000) >= 1<<28 {
+		eras, days = FloorDiv(days, daysPer400Years)
+	}
+	quarters := 4*uint32(days-march0000) + 3
 	centuries, quarters := quarters/daysPer400Years, quarters%daysPer400Years|3
 	years, fifths := quarters/daysPer4Years, 5*(quarters%daysPer4Years/4)+2
 	month = fifths/daysPer5Months + 3
@@ -33,7 +36,7 @@ func spellTimes(out []byte, cells []encodings.Ref, field *Field, v *Vector, from
 	var heads [stretch]int64
 	values, first, kind, unit := v.Ints[from:][:len(cells)], len(out), field.Kind, field.Unit
 	out, _ = encodings.Extend(out, len(timestampForm)*len(values))
-	lastDays, year, yearAndMonth, day := int64(0), int64(1970), uint64(1970001), uint64(1)
+	lastDays, year, yearAndMonth, day := int64(0), int64(1970), uint64(1970001), uint32(1)
 	for i, n := range values {
 		var days, seconds, nanos int64
 		switch {
@@ -50,24 +53,25 @@ func spellTimes(out []byte, cells []encodings.Ref, field *Field, v *Vector, from
 			days, seconds = FloorDiv(seconds, secondsPerDay)
 		}
 		if days != lastDays {
-			var month uint64
+			var month uint32
 			year, month, day = civil(days)
-			lastDays, yearAndMonth = days, min(uint64(year), 9999)*1000+month
+			lastDays, yearAndMonth = days, min(uint64(year), 9999)*1000+uint64(month)
 		}
 		minutes, millis := uint32(seconds)/60, uint32(nanos)/1e6
 		tens := minutes / 10
 		heads[i] = year
-		(*slot)(out[first+len(timestampForm)*i:]).set(yearAndMonth, day*1e5+uint64(tens+tens/6*94),
+		(*slot)(out[first+len(timestampForm)*i:]).set(yearAndMonth, uint64(day*1e5+tens+tens/6*94),
 			uint64((minutes-10*tens)*1e7+(uint32(seconds)-60*minutes)*1e4+millis), uint64(uint32(nanos)-millis*1e6)*100)
 	}
-	spreadDigits(out[first:], &timestampForm)
+	var nonzero marks
+	spreadDigits(out[first:], &timestampForm, &nonzero)
 
 	quote, zone := bit(quoted), bit(field.Instant && kind == Timestamp)
 	for i, n := range values {
 		at := first + len(timestampForm)*i
 		s, start, end := (*slot)(out[at:]), 1, dateEnd
 		if kind != Date {
-			end = s.clockEnd()
+			end = max(bits.Len32(nonzero[i]), secondsEnd)
 		}
 		s[end&31] = 'Z'
 		end += zone
@@ -88,13 +92,4 @@ func spellTimes(out []byte, cells []encodings.Ref, field *Field, v *Vector, from
 		}
 	}
 	return out
-}
-
-// clockEnd is where a timestamp ends without needless zeros.
-func (s *slot) clockEnd() int {
-	end := nanosEnd - trailingZeros(binary.LittleEndian.Uint64(s[nanosEnd-8:]))
-	if end == secondsEnd+2 && s[secondsEnd+1] == '0' {
-		return secondsEnd
-	}
-	return end
 }
