@@ -39,7 +39,20 @@ func Unpack[T Unsigned](dst []T, src []byte, width, first int) {
 	}
 	w := uint(width)
 	mask, bit, i := ^uint64(0)>>(64-w), uint(first)*w, 0
-	switch {
+	if indices, isIndices := any(dst).([]uint32); isIndices && hasKernels && w <= 25 {
+		i = unpackIndicesKernel(indices, src[bit>>3:], width, int(bit&7))
+		bit += uint(i) * w
+	}
+	switch levels, isLevels := any(dst).([]uint8); {
+	case w <= 7 && isLevels:
+		// Halves, quarters and eighths of a word move apart until each number has a byte.
+		halves, quarters, eighths := uint64(1)<<(4*w)-1, (uint64(1)<<(2*w)-1)*(1<<32+1), mask*0x0001000100010001
+		for ; i+8 <= len(dst) && int(bit>>3)+8 <= len(src); i, bit = i+8, bit+8*w {
+			word := littleWord(src, bit)
+			word = word&halves | word>>(4*w&63)&halves<<32
+			word = word&quarters | word>>(2*w&63)&quarters<<16
+			binary.LittleEndian.PutUint64(levels[i:], word&eighths|word>>(w&63)&eighths<<8)
+		}
 	case w <= 7:
 		for ; i+8 <= len(dst) && int(bit>>3)+8 <= len(src); i, bit = i+8, bit+8*w {
 			word, out := littleWord(src, bit), dst[i:i+8:i+8]

@@ -12,12 +12,22 @@ import (
 func LittleEndian(dst []int64, src []byte, width int) {
 	src = src[:len(dst)*width]
 	if width == 4 {
+		for ; len(dst) >= 4 && len(src) >= 16; dst, src = dst[4:], src[16:] {
+			dst[0], dst[1], dst[2], dst[3] = signed32(src), signed32(src[4:]), signed32(src[8:]), signed32(src[12:])
+		}
 		for i := range dst {
-			dst[i] = int64(int32(binary.LittleEndian.Uint32(src[4*i : 4*i+4 : 4*i+4])))
+			dst[i] = signed32(src[4*i:])
 		}
 		return
 	}
 	words(dst, src)
+}
+
+func signed32(src []byte) int64 { return int64(int32(binary.LittleEndian.Uint32(src))) }
+
+// FromBits is math.Float64frombits for many.
+func FromBits(dst []float64, words []int64) {
+	copy(dst, unsafe.Slice((*float64)(unsafe.Pointer(unsafe.SliceData(words))), len(words)))
 }
 
 // Doubles reads len(dst) little-endian doubles.

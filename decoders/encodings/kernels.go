@@ -31,3 +31,14 @@ func Zigzags(dst []int64, data []byte) (count, used int) {
 	}
 	return count, used
 }
+
+// Greatest is slices.Max, and 0 for none.
+func Greatest(indices []uint32) (greatest uint32) {
+	if hasKernels {
+		greatest, indices = greatestKernel(indices), indices[len(indices)&^7:]
+	}
+	for _, index := range indices {
+		greatest = max(greatest, index)
+	}
+	return greatest
+}

@@ -14,3 +14,13 @@ func unpackKernel(dst []int64, src []byte, width int, zigzag bool) int
 //
 //go:noescape
 func zigzagsKernel(dst []int64, data []byte) (count, used int)
+
+// unpackIndicesKernel starts so many bits into src, and takes eight numbers at a time for as long as src has 32 bytes left.
+//
+//go:noescape
+func unpackIndicesKernel(dst []uint32, src []byte, width, skipped int) int
+
+// greatestKernel leaves out what follows the last whole eight.
+//
+//go:noescape
+func greatestKernel(indices []uint32) uint32

@@ -143,3 +143,89 @@ done:
 	MOVQ DX, count+48(FP)
 	MOVQ BX, used+56(FP)
 	RET
+
+// For each 32-bit lane: its place in its half, the shuffle that copies its low byte to all four, and their places.
+DATA indexLanes<>+0(SB)/8, $0x0000000100000000
+DATA indexLanes<>+8(SB)/8, $0x0000000300000002
+DATA indexLanes<>+16(SB)/8, $0x0404040400000000
+DATA indexLanes<>+24(SB)/8, $0x0c0c0c0c08080808
+DATA indexLanes<>+32(SB)/4, $0x03020100
+GLOBL indexLanes<>(SB), RODATA|NOPTR, $36
+
+// Each half of a register takes four numbers from 16 bytes. Y2 brings a number's four bytes to its lane, and Y3 shifts it down.
+TEXT ·unpackIndicesKernel(SB), NOSPLIT, $0-72
+	MOVQ           dst_base+0(FP), DI
+	MOVQ           dst_len+8(FP), CX
+	MOVQ           src_base+24(FP), SI
+	MOVQ           src_len+32(FP), R8
+	MOVQ           width+48(FP), BX
+	MOVQ           skipped+56(FP), AX
+	VMOVD          AX, X0
+	LEAQ           (AX)(BX*4), R9
+	MOVQ           R9, AX
+	SHRQ           $3, R9
+	ANDQ           $7, AX
+	VMOVD          AX, X1
+	VINSERTI128    $1, X1, Y0, Y0
+	VPSHUFD        $0, Y0, Y0
+	VMOVD          BX, X1
+	VPBROADCASTD   X1, Y1
+	VBROADCASTI128 indexLanes<>+0(SB), Y2
+	VPMULLD        Y1, Y2, Y2
+	VPADDD         Y0, Y2, Y2
+	VPSLLD         $29, Y2, Y3
+	VPSRLD         $29, Y3, Y3
+	VPSRLD         $3, Y2, Y2
+	VBROADCASTI128 indexLanes<>+16(SB), Y0
+	VPSHUFB        Y0, Y2, Y2
+	VPBROADCASTD   indexLanes<>+32(SB), Y0
+	VPADDB         Y0, Y2, Y2
+	VPCMPEQD       Y4, Y4, Y4
+	VPSLLVD        Y1, Y4, Y4
+	LEAQ           -32(SI)(R8*1), R8
+	ANDQ           $-8, CX
+	XORQ           DX, DX
+
+next:
+	CMPQ        DX, CX
+	JEQ         done
+	CMPQ        SI, R8
+	JGT         done
+	VMOVDQU     (SI), X0
+	VINSERTI128 $1, (SI)(R9*1), Y0, Y0
+	VPSHUFB     Y2, Y0, Y0
+	VPSRLVD     Y3, Y0, Y0
+	VPANDN      Y0, Y4, Y0
+	VMOVDQU     Y0, (DI)(DX*4)
+	ADDQ        BX, SI
+	ADDQ        $8, DX
+	JMP         next
+
+done:
+	VZEROUPPER
+	MOVQ DX, ret+64(FP)
+	RET
+
+TEXT ·greatestKernel(SB), NOSPLIT, $0-28
+	MOVQ  indices_base+0(FP), SI
+	MOVQ  indices_len+8(FP), CX
+	VPXOR Y0, Y0, Y0
+	ANDQ  $-8, CX
+	JEQ   done
+
+next:
+	VPMAXUD -32(SI)(CX*4), Y0, Y0
+	SUBQ    $8, CX
+	JNE     next
+
+done:
+	VEXTRACTI128 $1, Y0, X1
+	VPMAXUD      X1, X0, X0
+	VPSHUFD      $0x4e, X0, X1
+	VPMAXUD      X1, X0, X0
+	VPSHUFD      $0xb1, X0, X1
+	VPMAXUD      X1, X0, X0
+	VMOVD        X0, AX
+	VZEROUPPER
+	MOVL         AX, ret+24(FP)
+	RET

@@ -7,3 +7,7 @@ var hasKernels = false
 func unpackKernel([]int64, []byte, int, bool) int { return 0 }
 
 func zigzagsKernel([]int64, []byte) (count, used int) { return 0, 0 }
+
+func unpackIndicesKernel([]uint32, []byte, int, int) int { return 0 }
+
+func greatestKernel([]uint32) uint32 { return 0 }

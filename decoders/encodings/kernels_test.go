@@ -25,7 +25,10 @@ func TestKernelsAgreeWithTheirPortableForms(t *testing.T) {
 			unpacked, read := make([]int64, count), make([]int64, count)
 			unpackRun(unpacked, packed, width, round%2 == 0)
 			n, used := Zigzags(read, varints)
-			return []any{unpacked, read[:n], used}
+			first := round % (count + 1) / 4
+			indices := make([]uint32, count-first)
+			Unpack(indices, packed, min(width, 32), first)
+			return []any{unpacked, read[:n], used, indices, Greatest(indices)}
 		}
 		if got, want := run(usual), run(false); !reflect.DeepEqual(got, want) {
 			t.Fatalf("width %d:\n got %v\nwant %v", width, got, want)

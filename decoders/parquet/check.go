@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"iter"
 	"math"
-	"slices"
 
 	"strata/internal/table"
 	"strata/internal/text"
@@ -29,12 +28,19 @@ func (f *file) Check(fields []*table.Field, prove bool) iter.Seq[table.Task] {
 			return
 		}
 		leaves := ft.leavesOf(&table.Field{ID: ft.columns.ID, Children: fields}, nil)
+		witnesses, withVariants := map[*leaf][]witness{}, map[int]bool{}
+		for _, field := range fields {
+			if ft.witnesses(field.ID, field, witnesses); ft.holdsVariant(field) {
+				withVariants[field.ID] = true
+			}
+		}
 		var meta chunkMeta
-		for group := range ft.rows {
+		for number := range ft.rows {
+			group := &groupCheck{number, witnesses, withVariants, outlines{sums: map[int][2]uint64{}, disputed: map[int]bool{}}}
 			for rest := leaves; len(rest) > 0; {
 				count := 0
 				for size := int64(0); count < len(rest) && size < taskBytes; count++ {
-					ft.chunkMeta(&meta, group, rest[count].column.Number)
+					ft.chunkMeta(&meta, number, rest[count].column.Number)
 					f.source.Foresee(table.Stretch{Offset: meta.start(), Length: meta.stored})
 					size += min(max(meta.stored, 64), taskBytes)
 				}
@@ -48,6 +54,15 @@ func (f *file) Check(fields []*table.Field, prove bool) iter.Seq[table.Task] {
 			}
 		}
 	}
+}
+
+// groupCheck is what the tasks of a row group share.
+type groupCheck struct {
+	number    int
+	witnesses map[*leaf][]witness
+	// withVariants has the IDs of the columns that only rebuilding can check.
+	withVariants map[int]bool
+	outlines
 }
 
 func (f *file) checkFooter(o *table.Outcome, ft *footer) {
@@ -80,16 +95,20 @@ func (f *file) checkFooter(o *table.Outcome, ft *footer) {
 }
 
 // finishGroup checks what takes several columns at once, and hands over the row group's rows.
-func (f *file) finishGroup(o *table.Outcome, ft *footer, group int, fields []*table.Field, prove bool) {
-	rows := layout.Rows{First: ft.firstRows[group], Count: ft.rows[group]}
+func (f *file) finishGroup(o *table.Outcome, ft *footer, group *groupCheck, fields []*table.Field, prove bool) {
+	rows := layout.Rows{First: ft.firstRows[group.number], Count: ft.rows[group.number]}
 	o.Spans = []table.RowSpan{{Rows: rows, File: f}}
-	for _, field := range fields {
-		if ft.sharesLevels(field) {
-			f.checkAssembly(o, field, rows)
+	assemble := func(those, except map[int]bool) {
+		for i := 0; len(those) > 0 && i < len(fields); i++ {
+			if those[fields[i].ID] && !except[fields[i].ID] {
+				f.checkAssembly(o, fields[i], rows)
+			}
 		}
 	}
-	if keys := ft.sortKeys[group]; prove && keys != nil {
-		f.checkOrder(o, ft, group, keys)
+	assemble(group.withVariants, nil)
+	o.Then = func() { assemble(group.disputed, group.withVariants) }
+	if keys := ft.sortKeys[group.number]; prove && keys != nil {
+		f.checkOrder(o, ft, group.number, keys)
 	}
 }
 
@@ -113,14 +132,6 @@ func (f *file) checkAssembly(o *table.Outcome, field *table.Field, rows layout.R
 		o.Add(finding)
 		rows = layout.Rows{First: lost.End(), Count: rows.End() - lost.End()}
 	}
-}
-
-// sharesLevels reports whether several of a field's leaves tell of the same nulls or lists.
-func (s *schema) sharesLevels(field *table.Field) bool {
-	if field.LeafCount() > 1 && (field.Nullable || field.Kind != table.Struct) {
-		return true
-	}
-	return slices.ContainsFunc(field.Children, s.sharesLevels)
 }
 
 func (f *file) checkOrder(o *table.Outcome, ft *footer, group int, keys []sortKey) {

@@ -23,9 +23,12 @@ type chunkCheck struct {
 	pages []pageLocation
 	whole bool
 	proof
+
+	outlines               []outline
+	outlineRep, outlineDef []uint8
 }
 
-func (f *file) checkChunks(o *table.Outcome, ft *footer, group int, leaves []*leaf, prove bool) {
+func (f *file) checkChunks(o *table.Outcome, ft *footer, group *groupCheck, leaves []*leaf, prove bool) {
 	k, reused := o.Scratch.(*chunkCheck)
 	if !reused {
 		k = &chunkCheck{leafReader: *f.newLeafReader(ft, nil), prove: prove}
@@ -33,7 +36,10 @@ func (f *file) checkChunks(o *table.Outcome, ft *footer, group int, leaves []*le
 	}
 	for _, l := range leaves {
 		k.Outcome, k.leaf = o, l
-		k.run(group)
+		k.startOutlines(group.witnesses[l])
+		if k.run(group.number); len(k.outlines) > 0 {
+			group.add(k.outlines, k.whole)
+		}
 		o.Bytes += max(k.stored, 0)
 	}
 }
@@ -137,6 +143,7 @@ func (k *chunkCheck) decodePage() error {
 		if err != nil {
 			return err
 		}
+		k.extendOutlines()
 		if present := k.page.valuesRead - read; k.prove {
 			k.ofPage.Nulls += int64(entries - present)
 			k.probe(k.ofPage.Add(&k.decodedValues, present))

@@ -99,8 +99,10 @@ func (d *levelDecoder) read(dst []uint8) error {
 		}
 	}
 	d.done += len(dst)
-	if fillsWidth := s.max&(s.max+1) == 0; !fillsWidth && len(dst) > 0 {
-		return s.check(uint32(slices.Max(dst)))
+	for level := int(s.max) + 1; level < 1<<s.width(); level++ {
+		if bytes.IndexByte(dst, byte(level)) >= 0 {
+			return s.check(uint32(slices.Max(dst)))
+		}
 	}
 	return nil
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math"
 
-	"strata/decoders/encodings"
 	"strata/decoders/variant"
 	"strata/internal/source"
 	"strata/internal/table"
@@ -148,50 +147,3 @@ func (r *fieldReader) assembleLevels(v *table.Vector, slots int) error {
 	}
 	return nil
 }
-
-// markPresent finds the field's slots among the entries, sets v.Present, and returns their number.
-func (s *shape) markPresent(v *table.Vector, rep, def []uint8) (slots int) {
-	if len(rep) == 0 && s.slotDef == 0 && (s.def == 0 || countLevel(def, def[0]) == len(def) && def[0] >= s.def) {
-		return len(def)
-	}
-	present, _ := encodings.Extend(v.Present[:0], len(def)+1)
-	if len(rep) == 0 {
-		for _, d := range def {
-			present[slots] = atLeast(d, s.def)
-			slots += int(atLeast(d, s.slotDef))
-		}
-	} else {
-		for i, d := range def[:len(rep)] {
-			present[slots] = atLeast(d, s.def)
-			slots += int(atLeast(d, s.slotDef) & atLeast(s.slotRep, rep[i]))
-		}
-	}
-	if v.Present = present[:slots]; countLevel(v.Present, 0) == 0 {
-		v.Present = present[:0]
-	}
-	return slots
-}
-
-// countItems sets the lengths of the lists that are not null, and returns their sum, or -1 if an
-// item comes before any list.
-func (s *shape) countItems(v *table.Vector, rep, def []uint8) (total int) {
-	// starts[k] is how many items precede list k. Both loops avoid branches, as levels are erratic.
-	starts, _ := encodings.Extend(v.Ints[:0], len(def)+1)
-	lists := 0
-	for i, d := range def[:len(rep)] {
-		starts[lists] = int64(total)
-		lists += int(atLeast(d, s.def) & atLeast(s.slotRep, rep[i]))
-		total += int(atLeast(d, s.def+1) & atLeast(s.slotRep+1, rep[i]))
-	}
-	if starts[lists] = int64(total); starts[0] != 0 {
-		return -1
-	}
-	for k := range lists {
-		starts[k] = starts[k+1] - starts[k]
-	}
-	v.Ints = starts[:lists]
-	return total
-}
-
-// atLeast is 1 if a ≥ b, and otherwise 0.
-func atLeast(a, b uint8) uint8 { return uint8((uint32(b) - uint32(a) - 1) >> 31) }

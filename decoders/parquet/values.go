@@ -2,7 +2,6 @@ package parquet
 
 import (
 	"fmt"
-	"slices"
 
 	"strata/decoders/encodings"
 	"strata/internal/table"
@@ -131,11 +130,8 @@ func indexDecoder(data []byte) (valueDecoder, error) {
 }
 
 func checkIndices(indices []uint32, dictionary *table.Dictionary) error {
-	size := dictionary.Values.Len
-	for _, index := range indices {
-		if int(index) >= size {
-			return table.BadIndex.Errorf("a value refers to entry %d of a dictionary of %d", slices.Max(indices), size)
-		}
+	if greatest := encodings.Greatest(indices); len(indices) > 0 && int(greatest) >= dictionary.Values.Len {
+		return table.BadIndex.Errorf("a value refers to entry %d of a dictionary of %d", greatest, dictionary.Values.Len)
 	}
 	return nil
 }

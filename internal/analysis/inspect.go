@@ -57,7 +57,9 @@ func outcomes(ctx context.Context, checker table.Checker, fields []*table.Field,
 		for s := range order {
 			o := <-s.done
 			if o.Then != nil && o.Err == nil {
-				o.Then()
+				if err := table.Guard(func() error { o.Then(); return nil }); err != nil {
+					o.Err = err
+				}
 			}
 			if o.Err = cmp.Or(o.Err, ctx.Err()); !yield(o) {
 				return

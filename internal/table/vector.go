@@ -181,9 +181,7 @@ func (v *Vector) BitsToFloats(width int) {
 			added[i] = float64(math.Float32frombits(uint32(word)))
 		}
 	default:
-		for i, word := range v.Ints {
-			added[i] = math.Float64frombits(uint64(word))
-		}
+		encodings.FromBits(added, v.Ints)
 	}
 	v.Ints = v.Ints[:0]
 	v.Bytes.Reset()
