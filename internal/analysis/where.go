@@ -103,6 +103,10 @@ func (f *Filtered) Read(request table.Request) (_ table.Batches, err error) {
 	if m.before <- before; err != nil {
 		return nil, err
 	}
+	if skips && f.marks == nil && request.Count < 0 {
+		m.batches = &sifting{Filtered: f, request: inner, left: inner.Spans}
+		return m, nil
+	}
 	if skips || inner.Spans == nil {
 		m.batches, err = f.File.Read(inner)
 		return m, err

@@ -2,6 +2,7 @@ package predicate
 
 import (
 	"bytes"
+	"math"
 
 	"strata/decoders/encodings"
 	"strata/internal/table"
@@ -15,6 +16,7 @@ type Matcher struct {
 	// verdicts has one for each entry of dictionary.
 	dictionary *table.Dictionary
 	verdicts   []byte
+	matchesAny bool
 }
 
 // NewMatcher makes a matcher.
@@ -92,6 +94,11 @@ func (m *Matcher) matchIndices(mask []byte, v *table.Vector) {
 		m.dictionary = v.Dictionary
 		m.verdicts, _ = encodings.Extend(m.verdicts[:0], v.Dictionary.Values.Len)
 		m.Test.matchValues(m.verdicts, &v.Dictionary.Values)
+		m.matchesAny = bytes.IndexByte(m.verdicts, 1) >= 0
+	}
+	if !m.matchesAny {
+		clear(mask)
+		return
 	}
 	verdicts := m.verdicts
 	for i, index := range v.Indices[:len(mask)] {
@@ -103,8 +110,16 @@ func (t *Test) matchValues(mask []byte, v *table.Vector) {
 	if t.form == comparison && t.constants[0].whole != nil && len(v.Ints) > 0 && len(v.Nanos) == 0 {
 		whole := *t.constants[0].whole
 		verdicts := [4]byte{bit(t.accepts[1+whole.tie]), bit(t.accepts[0]), bit(t.accepts[2])}
-		for i, n := range v.Ints[:len(mask)] {
-			mask[i] = verdicts[(bit(n < whole.floor)|bit(n > whole.floor)<<1)&3]
+		const stride = 64
+		for at, values := 0, v.Ints[:len(mask)]; at < len(mask); at += stride {
+			if verdicts[1] == verdicts[2] { // all but one number fare alike
+				others := table.IntsBetween(values[at:], whole.floor+1, math.MaxUint64)
+				encodings.Fill(mask[at:at+others], verdicts[1])
+				at += others
+			}
+			for i, n := range values[at:min(at+stride, len(mask))] {
+				mask[at+i] = verdicts[(bit(n < whole.floor)|bit(n > whole.floor)<<1)&3]
+			}
 		}
 		return
 	}

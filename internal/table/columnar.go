@@ -65,7 +65,7 @@ type columnar[U any] struct {
 	units   Units[U]
 	columns []column[U]
 	leading int
-	// helpers is how many columns a job that is alone reads at once.
+	// helpers is how many columns a job that spreads reads at once.
 	helpers   int
 	foresight *foresight
 
@@ -76,6 +76,8 @@ type columnar[U any] struct {
 	// batchRows is 0 until the unit has been opened.
 	batchRows int64
 	jobs      int
+	// reached is the row after the last job's.
+	reached int64
 }
 
 type column[U any] struct {
@@ -114,16 +116,19 @@ func (c *columnar[U]) Next() (Job, error) {
 	if span.First, span.Count = span.First+rows, span.Count-rows; span.Count == 0 {
 		c.spans = c.spans[1:]
 	}
-	alone := turn == 0 && len(c.spans) == 0
-	return func(batch *Batch) error { return c.run(slice, turn, alone, batch) }, nil
+	// After a jump, each column has a page to find and open, and perhaps a dictionary.
+	const largeUnit = 4 * batchRows
+	spreads := turn == 0 && len(c.spans) == 0 || c.units.Rows[c.unit] >= largeUnit && (slice.Row == 0 || slice.UnitFirst+slice.Row != c.reached)
+	c.reached = slice.UnitFirst + slice.Row + rows
+	return func(batch *Batch) error { return c.run(slice, turn, spreads, batch) }, nil
 }
 
-func (c *columnar[U]) run(slice Slice[U], turn int, alone bool, batch *Batch) error {
+func (c *columnar[U]) run(slice Slice[U], turn int, spreads bool, batch *Batch) error {
 	batch.First, batch.Len = slice.UnitFirst+slice.Row, slice.Rows
 	if len(c.columns) > 0 {
 		batch.Child(len(c.columns) - 1)
 	}
-	err := c.decode(c.columns[:c.leading], slice, turn, alone, batch.Children)
+	err := c.decode(c.columns[:c.leading], slice, turn, spreads, batch.Children)
 	if c.leading > 0 {
 		var from, to int
 		if err == nil {
@@ -132,11 +137,11 @@ func (c *columnar[U]) run(slice Slice[U], turn int, alone bool, batch *Batch) er
 		// Even with no rows to decode, the job has to take its turn at each column.
 		slice.Row, slice.Rows = slice.Row+int64(from), to-from
 	}
-	return cmp.Or(err, c.decode(c.columns[c.leading:], slice, turn, alone, batch.Children[c.leading:]))
+	return cmp.Or(err, c.decode(c.columns[c.leading:], slice, turn, spreads, batch.Children[c.leading:]))
 }
 
-// decode decodes a slice. A job that is alone has no wave to ride, so it spreads its columns instead.
-func (c *columnar[U]) decode(columns []column[U], slice Slice[U], turn int, alone bool, into []*Vector) error {
+// decode decodes a slice. A job that is alone has no wave to ride, and a slow one would hold the wave up, so these spread their columns.
+func (c *columnar[U]) decode(columns []column[U], slice Slice[U], turn int, spreads bool, into []*Vector) error {
 	errs := make([]error, len(columns))
 	var taken atomic.Int64
 	work := func() {
@@ -145,7 +150,7 @@ func (c *columnar[U]) decode(columns []column[U], slice Slice[U], turn int, alon
 		}
 	}
 	var helpers sync.WaitGroup
-	for i := 1; alone && i < min(c.helpers, len(columns)); i++ {
+	for i := 1; spreads && i < min(c.helpers, len(columns)); i++ {
 		helpers.Go(work)
 	}
 	work()

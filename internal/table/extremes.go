@@ -62,7 +62,7 @@ func intExtremes(values []int64, nanos []int32, least, greatest int) (int, int) 
 		if len(nanos) > 0 {
 			from, count = low+1, max(count, 2)-2 // they decide a tie
 		}
-		if i += intsBetween(values[i:], from, count); i == len(values) {
+		if i += IntsBetween(values[i:], from, count); i == len(values) {
 			return least, greatest
 		}
 		if n := values[i]; n < low || n == low && len(nanos) > 0 && nanos[i] < nanos[least] {

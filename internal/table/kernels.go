@@ -10,8 +10,8 @@ import (
 
 // Where the processor has AVX2, a kernel in assembly goes first in each of these, and may stop early; the loop here is its portable form.
 
-// intsBetween passes values that are among so many numbers from low up.
-func intsBetween(values []int64, low int64, count uint64) (at int) {
+// IntsBetween counts the leading values that are among so many numbers from low up.
+func IntsBetween(values []int64, low int64, count uint64) (at int) {
 	if hasKernels {
 		at = intsBetweenKernel(values, low, count)
 	}

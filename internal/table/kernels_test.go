@@ -36,7 +36,7 @@ func TestKernelsAgreeWithTheirPortableForms(t *testing.T) {
 		run := func(withKernels bool) []any {
 			hasKernels = withKernels
 			return []any{
-				intsBetween(ints, edge, count), floatsBetween(floats, 0.02, 0.99), stringsBetween(texts.Data, texts.Refs[2:], &low, &high),
+				IntsBetween(ints, edge, count), floatsBetween(floats, 0.02, 0.99), stringsBetween(texts.Data, texts.Refs[2:], &low, &high),
 			}
 		}
 		if got, want := run(usual), run(false); !reflect.DeepEqual(got, want) {
