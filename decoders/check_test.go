@@ -231,3 +231,23 @@ func TestSoundFilesHaveNoErrors(t *testing.T) {
 		}
 	})
 }
+
+func TestLeavesThatDisagreeAreFound(t *testing.T) {
+	p, disagreements := newPatient("parquet/nested-deep-v1.parquet"), 0
+	for chunk := range must(p.sound.Root().Resolve("/row_group_1")).Children() {
+		for trial := range int64(24) {
+			at := p.start(chunk.Path()+"/page_0/body") + 8 + 3*trial
+			p.data[at] ^= 2
+			_, file, _ := p.open()
+			if _, err := export(t, file, 233, 233, 1); err != nil && strings.Contains(err.Error(), "do not fit") {
+				if disagreements++; p.check(t).Count(table.Error) == 0 {
+					t.Errorf("check passes a file of which cat says: %v", err)
+				}
+			}
+			p.data[at] ^= 2
+		}
+	}
+	if disagreements < 10 {
+		t.Errorf("only %d changes made leaves disagree", disagreements)
+	}
+}

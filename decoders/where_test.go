@@ -9,6 +9,7 @@ import (
 	"math/big"
 	"math/rand/v2"
 	"os"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -255,4 +256,34 @@ func TestSizesAddUp(t *testing.T) {
 			t.Errorf("the parts have %d bytes of %d", total, len(s.bytes()))
 		}
 	})
+}
+
+func TestMatchesAreFoundInEveryPartOfALongFile(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(3))
+	matches := func(file table.File, clause string) ([]string, error) {
+		return export(t, analysis.Where(t.Context(), file, must(analysis.ParseWhere(t.Context(), file, clause))), 0, -1, 3)
+	}
+	p := newPatient("parquet/long.parquet")
+	for clause, holds := range map[string]func(row, cycle int) bool{
+		"cycle = 0":                    func(_, cycle int) bool { return cycle == 0 },
+		"cycle IN (30000, 30001)":      func(_, cycle int) bool { return cycle/2 == 15000 },
+		"cycle = 5 OR row > 150000":    func(row, cycle int) bool { return cycle == 5 || row > 150000 },
+		"cycle != 7 AND row >= 131000": func(row, cycle int) bool { return cycle != 7 && row >= 131000 },
+		"cycle = 9 AND row = 10":       func(_, _ int) bool { return false },
+	} {
+		var want []string
+		for row := range 300_000 {
+			if holds(row, row%70_000) {
+				want = append(want, fmt.Sprintf("{\"row\":%d,\"cycle\":%d}\n", row, row%70_000))
+			}
+		}
+		if got, err := matches(p.sound, clause); err != nil || !slices.Equal(got, want) {
+			t.Errorf("%s: %d rows, want %d: %v", clause, len(got), len(want), err)
+		}
+	}
+	p.data[p.last("/row_group_1/cycle/page_1")] ^= 1
+	_, damaged, _ := p.open()
+	if got, err := matches(damaged, "cycle = 3"); len(got) != 3 || err == nil || !strings.Contains(err.Error(), "CRC") {
+		t.Errorf("before the damage: %q, %v", got, err)
+	}
 }

@@ -117,6 +117,13 @@ def write_skipping() -> None:
                             dictionary_key_size_threshold=0.5, bloom_filter_columns=[1 + table.column_names.index(name) for name in filtered])
 
 
+def write_long() -> None:
+    """Many rows in few bytes."""
+    rows = range(300_000)
+    pq.write_table(pa.table({"row": rows, "cycle": [row % 70_000 for row in rows]}), HERE / "parquet" / "long.parquet", compression="zstd",
+                   row_group_size=130_000, use_dictionary=False, column_encoding="DELTA_BINARY_PACKED", write_page_checksum=True)
+
+
 def write_wasteful() -> None:
     """Files that call for advice, and two whose schemas differ in every way."""
     ids = pa.table({"id": range(10**9, 10**9 + 6000), "kind": [row % 3 for row in range(6000)]})
@@ -149,5 +156,6 @@ if __name__ == "__main__":
     write_avro(orders().slice(0, 5000))
     write_shop(orders())
     write_skipping()
+    write_long()
     write_wasteful()
     write_acid()

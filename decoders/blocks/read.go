@@ -50,6 +50,7 @@ type batches struct {
 	row, skip, left int64
 	// failure is returned once the blocks before it have been handed out.
 	failure error
+	long    longBlocks
 }
 
 // piece is rows of a block.
@@ -84,6 +85,9 @@ func (f *shared) want(fields []*table.Field) (columns []int, wanted []bool) {
 }
 
 func (b *batches) Next() (table.Job, error) {
+	if b.long.rest.take > 0 {
+		return b.nextOfLong(), nil
+	}
 	var pieces []piece
 	first := b.row
 	for bytes := int64(0); b.failure == nil && b.left != 0 && b.walker.next < b.limit && b.row-first < jobRows && bytes < jobBytes; {
@@ -96,7 +100,13 @@ func (b *batches) Next() (table.Job, error) {
 			p.take = int(min(int64(p.take), b.left))
 			b.left -= int64(p.take)
 		}
-		if p.take > 0 {
+		if p.isLong() {
+			b.long.rest, b.long.opened = p, false
+			if pieces == nil {
+				return b.nextOfLong(), nil
+			}
+			break
+		} else if p.take > 0 {
 			pieces, bytes, b.row = append(pieces, p), bytes+p.End-p.Offset, b.row+int64(p.take)
 		}
 	}
@@ -125,36 +135,53 @@ func (w *worker) fetcher(src *source.Source, end int64) Fetcher {
 }
 
 func (b *batches) decode(pieces []piece, first int64, batch *table.Batch) error {
+	w := b.start(batch, first)
+	fetch := w.fetcher(b.source, pieces[len(pieces)-1].End)
+	for _, p := range pieces {
+		err := w.open(fetch, b.Header.Schema, p)
+		if err == nil {
+			err = w.read(&w.rows, p)
+		}
+		if err != nil {
+			return &table.RowFault{Row: first + int64(batch.Len), Err: b.fault(p.Offset, err)}
+		}
+		batch.Len += p.take
+	}
+	b.project(batch, &w.rows)
+	return nil
+}
+
+// start empties a batch, and returns the worker that goes with it.
+func (b *batches) start(batch *table.Batch, first int64) *worker {
 	w, ok := batch.Scratch.(*worker)
 	if !ok {
 		w = b.newWorker(b.wanted)
 		batch.Scratch = w
 	}
-	schema, fetch := b.Header.Schema, w.fetcher(b.source, pieces[len(pieces)-1].End)
-	w.rows.Prepare(schema)
+	w.rows.Prepare(b.Header.Schema)
 	batch.First, batch.Len = first, 0
-	for _, p := range pieces {
-		if err := w.decode(fetch, schema, p); err != nil {
-			return &table.RowFault{Row: first + int64(batch.Len), Err: b.fault(p.Offset, err)}
-		}
-		batch.Len += p.take
-	}
-	batch.Children = batch.Children[:0]
-	for i, column := range b.columns {
-		batch.Children = append(batch.Children, w.rows.Children[column].Project(schema.Children[column], b.request.Fields[i]))
-	}
-	return nil
+	return w
 }
 
-func (w *worker) decode(fetch Fetcher, schema *table.Field, p piece) error {
+func (b *batches) project(batch *table.Batch, rows *table.Vector) {
+	batch.Children = batch.Children[:0]
+	for i, column := range b.columns {
+		batch.Children = append(batch.Children, rows.Children[column].Project(b.Header.Schema.Children[column], b.request.Fields[i]))
+	}
+}
+
+// open brings the reader to a piece's first row.
+func (w *worker) open(fetch Fetcher, schema *table.Field, p piece) error {
 	err := w.reader.Open(fetch, p.Block)
 	for left := p.skip; left > 0 && err == nil; left -= jobRows {
 		w.skipped.Prepare(schema)
 		err = w.reader.Read(&w.skipped, min(left, jobRows))
 	}
-	if err == nil {
-		err = w.reader.Read(&w.rows, p.take)
-	}
+	return err
+}
+
+func (w *worker) read(into *table.Vector, p piece) error {
+	err := w.reader.Read(into, p.take)
 	if err == nil && p.skip+p.take == p.Rows && !p.Cut {
 		err = w.reader.Finish()
 	}

@@ -1,0 +1,53 @@
+package blocks
+
+import "strata/internal/table"
+
+// longBlocks hands out blocks that are too long for one job, as some writers put a whole table in one.
+// Their jobs take turns at one reader, and then go on side by side.
+type longBlocks struct {
+	*worker
+	// rest is what is left of the present block.
+	rest   piece
+	opened bool
+	// turn brings the next job the outcome of the one before.
+	turn chan error
+}
+
+func (p piece) isLong() bool {
+	const mostRows, mostBytes = 16 * jobRows, 32 * jobBytes
+	return p.take > mostRows || p.take > 1 && p.End-p.Offset > mostBytes
+}
+
+func (b *batches) nextOfLong() table.Job {
+	l := &b.long
+	if l.worker == nil {
+		l.worker, l.turn = b.newWorker(b.wanted), make(chan error, 1)
+		l.turn <- nil
+	}
+	p, first, opens, turn, next := l.rest, b.row, !l.opened, l.turn, make(chan error, 1)
+	p.take = min(p.take, jobRows, int(max(jobBytes*int64(p.Rows)/(p.End-p.Offset), 1)))
+	l.rest.skip, l.rest.take, l.opened, l.turn, b.row = p.skip+p.take, l.rest.take-p.take, true, next, first+int64(p.take)
+	return func(batch *table.Batch) error {
+		err := <-turn
+		defer func() { next <- err }()
+		if err != nil {
+			return err
+		}
+		err = table.Guard(func() (err error) {
+			rows := &b.start(batch, first).rows
+			if opens {
+				err = l.open(l.fetcher(b.source, p.End), b.Header.Schema, p)
+			}
+			if err == nil {
+				err = l.read(rows, p)
+			}
+			if err != nil {
+				return &table.RowFault{Row: first, Err: b.fault(p.Offset, err)}
+			}
+			batch.Len = p.take
+			b.project(batch, rows)
+			return nil
+		})
+		return err
+	}
+}
