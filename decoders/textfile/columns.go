@@ -23,6 +23,8 @@ type columnSet struct {
 	shown    []*layout.Column
 	numbers  map[string]int
 	overflow bool
+	// expected is the column after that of the last key noted.
+	expected int
 }
 
 func (c *columnSet) fix(schema *table.Field, shown []*layout.Column) {
@@ -45,6 +47,17 @@ func (c *columnSet) add(name []byte, kind table.Kind) {
 	field := &table.Field{Name: string(name), Kind: kind, Nullable: true, Keyed: kind == table.JSON, ID: len(c.shown)}
 	c.numbers[field.Name] = len(c.fields)
 	c.fields, c.shown = append(c.fields, field), append(c.shown, &layout.Column{Number: len(c.fields), Name: field.Name})
+}
+
+// noteKey is add for a survey, which has the set to itself. Rows mostly have their keys in the same order.
+func (c *columnSet) noteKey(key []byte) {
+	if c.expected >= len(c.fields) || c.fields[c.expected].Name != string(key) {
+		number, known := c.numbers[string(key)]
+		if c.expected = number; !known {
+			c.add(key, table.JSON)
+		}
+	}
+	c.expected++
 }
 
 // addText adds a column of strings. One with no name is called by its position, and a repeated name gets a number.
@@ -138,19 +151,20 @@ func keyedDecoder(fields []*table.Field, columns *columnSet, each members) func(
 			places[field.Name] = append(places[field.Name], i) // a later row may have the whole path as one key
 		}
 	}
+	take := func(key, value []byte) {
+		for _, i := range places[string(key)] {
+			if string(key) == fields[i].Name {
+				values[i] = append(values[i][:0], value...)
+			} else if len(values[i]) == 0 {
+				values[i] = jsonwalk.AppendWithin(values[i], value, fields[i].Within)
+			}
+		}
+	}
 	return func(row []byte, vectors []*table.Vector) error {
 		for i := range values {
 			values[i] = values[i][:0]
 		}
-		err := each(row, func(key, value []byte) {
-			for _, i := range places[string(key)] {
-				if string(key) == fields[i].Name {
-					values[i] = append(values[i][:0], value...)
-				} else if len(values[i]) == 0 {
-					values[i] = jsonwalk.AppendWithin(values[i], value, fields[i].Within)
-				}
-			}
-		})
+		err := each(row, take)
 		for i, value := range values {
 			if err == nil && (len(value) == 0 || string(value) == "null") {
 				vectors[i].AddNull()

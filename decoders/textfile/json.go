@@ -112,9 +112,9 @@ const bareKey = "value"
 
 func (j jsonRows) survey(row []byte, columns *columnSet) {
 	if value := row[j.valueStart(row):]; value[0] == '{' {
-		jsonwalk.EachMember(value, func(m jsonwalk.Member) { columns.add(m.Key, table.JSON) })
+		jsonwalk.EachMember(value, func(m jsonwalk.Member) { columns.noteKey(m.Key) })
 	} else if jsontext.Value(value).IsValid(jsonwalk.Lenient...) {
-		columns.add([]byte(bareKey), table.JSON)
+		columns.noteKey([]byte(bareKey))
 	}
 }
 

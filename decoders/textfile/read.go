@@ -7,7 +7,6 @@ import (
 	"io"
 	"strconv"
 	"sync"
-
 	"unicode/utf8"
 
 	fastutf8 "github.com/segmentio/asm/utf8"

@@ -14,19 +14,16 @@ func (x xmlRows) describe(n *layout.Node, columns *columnSet) error {
 	if err != nil {
 		return err
 	}
-	e, err := x.row(data.Data, true)
-	if err == nil {
+	e := new(element)
+	if err = x.parseRow(e, data.Data, true); err == nil {
 		describeElement(n, data, e, 0, columns)
 	}
 	return err
 }
 
-// The library has checked the tag, but does not say where its attributes lie.
-var attributePattern = lazyPattern(`\s*[^\s=<"']+\s*=\s*("[^"]*"|'[^']*')`)
-
 // describeElement describes a row's element, with whatever lies before it from a position on. columns is set for the row itself.
 func describeElement(n *layout.Node, row layout.Buffer, e *element, from int, columns *columnSet) {
-	n.Kind, n.Class, n.Term, n.Explain = "composite", layout.Data, "xml", saysValue(n, "`"+e.name+"`")
+	n.Kind, n.Class, n.Term, n.Explain = "composite", layout.Data, "xml", saysValue(n, "`"+string(e.name)+"`")
 	if e.isPlain() && columns == nil {
 		n.Kind, n.Value = layout.KindValue, table.Quote(string(e.text))
 	} else {
@@ -50,10 +47,9 @@ func describeElement(n *layout.Node, row layout.Buffer, e *element, from int, co
 		frame("before", from, e.start, "White space, comments and processing instructions belong to no row's value.")
 		at := e.start + len("<") + len(e.name)
 		frame("open", e.start, at, "Starts the element.")
-		first := at
-		for i, match := range attributePattern().FindAllIndex(row.Data[first:e.inside], len(e.attributes)) {
-			value("@"+written(e.attributes[i].Name), at, first+match[1], []byte(e.attributes[i].Value))
-			at = first + match[1]
+		for _, a := range e.attributes {
+			value("@"+string(a.name), a.start, a.end, a.text)
+			at = a.end
 		}
 		frame("open_end", at, e.inside, "Ends the start tag. With a slash it ends the element too.")
 		at = e.inside
@@ -63,14 +59,15 @@ func describeElement(n *layout.Node, row layout.Buffer, e *element, from int, co
 				at = to
 			}
 		}
-		for _, child := range e.children {
+		for i := range e.children {
+			child, name := &e.children[i], string(e.children[i].name)
 			between(child.start)
 			start := at
-			t.Lazy(child.name, row.Span(start, child.end), func(n *layout.Node) error {
+			t.Lazy(name, row.Span(start, child.end), func(n *layout.Node) error {
 				if describeElement(n, row, child, start, nil); columns != nil {
-					columns.claim(n, child.name)
+					columns.claim(n, name)
 				}
-				n.Label = child.name
+				n.Label = name
 				return nil
 			})
 			at = child.end
