@@ -190,7 +190,7 @@ func (ft *footer) chunkMeta(into *chunkMeta, group, column int) {
 		return
 	}
 	r := thrift.Reader{Data: ft.data, At: int(ft.chunkStarts[group*len(ft.leaves)+column])}
-	if into.readChunk(&r, thrift.Struct); into.seal != nil {
+	if into.readChunk(&r, thrift.Struct, new(echoes)); into.seal != nil {
 		ft.unseal(into, group, column)
 	}
 }

@@ -62,14 +62,17 @@ func (m *chunkMeta) start() int64 {
 	return 0
 }
 
-func (m *chunkMeta) readChunk(r *thrift.Reader, t thrift.Type) {
+// echoes are the parts of a chunk's metadata that its neighbour mostly has too. They are half of its fields.
+type echoes struct{ encodings, pageCounts, sizes thrift.Echo }
+
+func (m *chunkMeta) readChunk(r *thrift.Reader, t thrift.Type, last *echoes) {
 	*m = chunkMeta{statistics: statistics{nulls: -1}}
 	for f := r.Enter(t); r.Next(&f); {
 		switch f.ID {
 		case 1:
 			m.filePath = r.Bytes(f.Type)
 		case 3:
-			m.readMetaData(r, f.Type)
+			m.readMetaData(r, f.Type, last)
 		case 4:
 			m.offsetIndex.offset = r.Int(f.Type)
 		case 5:
@@ -88,15 +91,16 @@ func (m *chunkMeta) readChunk(r *thrift.Reader, t thrift.Type) {
 	}
 }
 
-func (m *chunkMeta) readMetaData(r *thrift.Reader, t thrift.Type) {
+func (m *chunkMeta) readMetaData(r *thrift.Reader, t thrift.Type, last *echoes) {
 	const required = 1<<4 | 1<<5 | 1<<7 | 1<<9
 	var seen uint64
 	for f := r.Enter(t); r.Next(&f); seen |= 1 << (f.ID & 63) {
 		switch f.ID {
 		case 2:
-			for count, element := r.List(f.Type); count > 0; count-- {
-				m.encodings |= 1 << (r.Int(element) & 63)
+			if start := r.At; !r.Repeats(&last.encodings, f.Type) {
+				last.encodings = r.Remember(start, f.Type, readEncodings(r, f.Type))
 			}
+			m.encodings |= last.encodings.Value
 		case 4:
 			m.codec = codecID(r.Int(f.Type))
 		case 5:
@@ -112,7 +116,10 @@ func (m *chunkMeta) readMetaData(r *thrift.Reader, t thrift.Type) {
 		case 12:
 			m.statistics.read(r, f.Type)
 		case 13:
-			if used := readDataEncodings(r, f.Type); used != 0 {
+			if start := r.At; !r.Repeats(&last.pageCounts, f.Type) {
+				last.pageCounts = r.Remember(start, f.Type, readDataEncodings(r, f.Type))
+			}
+			if used := last.pageCounts.Value; used != 0 {
 				m.encodings, m.countsPages = used, true
 			}
 		case 14:
@@ -124,6 +131,11 @@ func (m *chunkMeta) readMetaData(r *thrift.Reader, t thrift.Type) {
 			} else {
 				r.Skip(f.Type)
 			}
+		case 16:
+			if start := r.At; !r.Repeats(&last.sizes, f.Type) {
+				r.Skip(f.Type)
+				last.sizes = r.Remember(start, f.Type, 0)
+			}
 		case 17:
 			start := r.At
 			if r.Skip(f.Type); f.Type == thrift.Struct && r.Err == nil {
@@ -134,6 +146,13 @@ func (m *chunkMeta) readMetaData(r *thrift.Reader, t thrift.Type) {
 		}
 	}
 	m.described = seen&required == required
+}
+
+func readEncodings(r *thrift.Reader, t thrift.Type) (set uint64) {
+	for count, element := r.List(t); count > 0; count-- {
+		set |= 1 << (r.Int(element) & 63)
+	}
+	return set
 }
 
 // readDataEncodings reads a list of PageEncodingStats.
@@ -413,9 +432,9 @@ func readSortKey(r *thrift.Reader, t thrift.Type, base int) sortKey {
 // parseMetadataCopy reads the copy of a chunk's metadata that many writers leave after it. Its length is 0 if there is none.
 func parseMetadataCopy(data []byte) (meta chunkMeta, of *structType, length int) {
 	r, of := thrift.Reader{Data: data}, &columnChunkIDL
-	if meta.readChunk(&r, thrift.Struct); r.Err != nil || !meta.described {
+	if meta.readChunk(&r, thrift.Struct, new(echoes)); r.Err != nil || !meta.described {
 		r, of = thrift.Reader{Data: data}, &columnMetaDataIDL
-		if meta.readMetaData(&r, thrift.Struct); r.Err != nil || !meta.described {
+		if meta.readMetaData(&r, thrift.Struct, new(echoes)); r.Err != nil || !meta.described {
 			return meta, nil, 0
 		}
 	}

@@ -18,6 +18,7 @@ func (ft *footer) addGroup(rows int64) {
 func (ft *footer) skimRowGroup(r *thrift.Reader, t thrift.Type, base int, dataEnd int64) {
 	rows, before := int64(-1), len(ft.chunkStarts)
 	var meta chunkMeta
+	var last echoes
 	for f := r.Enter(t); r.Next(&f); {
 		switch f.ID {
 		case 1:
@@ -25,7 +26,7 @@ func (ft *footer) skimRowGroup(r *thrift.Reader, t thrift.Type, base int, dataEn
 			ft.chunkStarts = slices.Grow(ft.chunkStarts, count)
 			for column := 0; column < count && r.Err == nil; column++ {
 				ft.chunkStarts = append(ft.chunkStarts, uint32(base+r.At))
-				if meta.readChunk(r, element); column < len(ft.totals) {
+				if meta.readChunk(r, element, &last); column < len(ft.totals) {
 					ft.count(&meta, column, dataEnd)
 				}
 			}

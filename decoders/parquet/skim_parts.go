@@ -9,6 +9,7 @@ import (
 
 	"strata/decoders/thrift"
 	"strata/internal/source"
+	"strata/internal/table"
 )
 
 // leastSkimPart is the least of a footer that is worth a goroutine. It is a variable for the tests.
@@ -36,7 +37,9 @@ func (f *file) skimInParts(s *schema) *footer {
 		edge := func(part int) int { return start + (int(f.footerLength)-start)*part/len(parts) }
 		var skimming sync.WaitGroup
 		for i := range parts {
-			skimming.Go(func() { parts[i] = f.skimPart(s, likeness, edge(i), edge(i+1)) })
+			skimming.Go(func() {
+				_ = table.Guard(func() error { parts[i] = f.skimPart(s, likeness, edge(i), edge(i+1)); return nil }) // the parts then do not meet
+			})
 		}
 		skimming.Wait()
 		at := start

@@ -273,3 +273,26 @@ func elementType(t Type) Type {
 	}
 	return t
 }
+
+// Echo is the last value of a field that tends to be the same from one struct to the next.
+type Echo struct {
+	bytes []byte
+	t     Type
+	// Value is what was made of it.
+	Value uint64
+}
+
+// Repeats passes over a value if it is the echo's. That must have come from the same data.
+func (r *Reader) Repeats(e *Echo, t Type) bool {
+	end := r.At + len(e.bytes)
+	if t != e.t || t == Stop || end > len(r.Data) || string(r.Data[r.At:end]) != string(e.bytes) {
+		return false
+	}
+	r.At = end
+	return true
+}
+
+// Remember makes an echo of what has been read since start.
+func (r *Reader) Remember(start int, t Type, value uint64) Echo {
+	return Echo{r.Data[start:r.At], t, value}
+}

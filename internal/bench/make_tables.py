@@ -59,9 +59,9 @@ def orders(rows: int, rng: Random) -> pa.Table:
 
 
 def logs(rows: int, rng: Random) -> pa.Table:
-    """Long text with quotes, line ends and several scripts."""
+    """Long text with quotes, tabs and several scripts."""
     words = made_up_words("etaoinshrdlu", 400, rng) + made_up_words("aeéèüößn", 60, rng) + made_up_words("абвгдеик", 30, rng) + made_up_words("日本語東京都", 10, rng)
-    words += ['"quoted"', "C:\\temp", "\n", "a,b"] * 3
+    words += ['"quoted"', "C:\\temp", "\t", "a,b"] * 3
     rng.shuffle(words)
     return pa.table({
         "at": pa.array(START * 10**9 + rng.integers(0, 10**7, rows).cumsum(), pa.timestamp("ns", "UTC")), "user_id": rng.integers(0, 10**6, rows),
