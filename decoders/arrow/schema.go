@@ -58,6 +58,10 @@ func describeMetadata(lines []string, pairs []table, indent string) []string {
 
 const typeInt = 2
 
+var typeNames = strings.Fields(`none null int float binary string bool decimal date time timestamp interval list struct
+	union fixed_size_binary fixed_size_list map duration large_binary large_string large_list run_end_encoded
+	binary_view string_view list_view large_list_view`)
+
 func typeName(id int, t table) string {
 	// pick names the enum in slot 0.
 	pick := func(options string, fallback int) string {
@@ -68,13 +72,10 @@ func typeName(id int, t table) string {
 		return names[n]
 	}
 	const units = "s ms us ns"
-	names := strings.Fields(`none null int float binary string bool decimal date time timestamp interval list struct
-		union fixed_size_binary fixed_size_list map duration large_binary large_string large_list run_end_encoded
-		binary_view string_view list_view large_list_view`)
-	if id < 0 || id >= len(names) {
+	if id < 0 || id >= len(typeNames) {
 		return fmt.Sprint("type ", id)
 	}
-	switch name := names[id]; name {
+	switch name := typeNames[id]; name {
 	case "int":
 		if t.int(1, 1, 0) == 0 {
 			name = "uint"

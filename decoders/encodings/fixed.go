@@ -2,6 +2,7 @@ package encodings
 
 import (
 	"encoding/binary"
+	"math"
 	"slices"
 	"unsafe"
 
@@ -25,13 +26,23 @@ func LittleEndian(dst []int64, src []byte, width int) {
 
 func signed32(src []byte) int64 { return int64(int32(binary.LittleEndian.Uint32(src))) }
 
-// FromBits is math.Float64frombits for many.
-func FromBits(dst []float64, words []int64) {
-	copy(dst, unsafe.Slice((*float64)(unsafe.Pointer(unsafe.SliceData(words))), len(words)))
+// Floats reads len(dst) little-endian floats of 4 or 8 bytes each.
+func Floats(dst []float64, src []byte, width int) {
+	if src = src[:len(dst)*width]; width == 8 {
+		words(dst, src)
+		return
+	}
+	for ; len(dst) >= 4 && len(src) >= 16; dst, src = dst[4:], src[16:] {
+		dst[0], dst[1], dst[2], dst[3] = single(src), single(src[4:]), single(src[8:]), single(src[12:])
+	}
+	for i := range dst {
+		dst[i] = single(src[4*i:])
+	}
 }
 
-// Doubles reads len(dst) little-endian doubles.
-func Doubles(dst []float64, src []byte) { words(dst, src[:8*len(dst)]) }
+func single(src []byte) float64 {
+	return float64(math.Float32frombits(binary.LittleEndian.Uint32(src)))
+}
 
 func words[T int64 | float64](dst []T, src []byte) {
 	raw := unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(dst))), 8*len(dst))

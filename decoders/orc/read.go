@@ -27,7 +27,7 @@ func (f *file) Read(request table.Request) (table.Batches, error) {
 			wanted[r.id] = true
 			return nil
 		})
-		readers[i] = r.readSlice
+		readers[i] = table.ColumnReader[*openStripe]{Path: []int{i}, Read: r.readSlice}
 	}
 	units := table.Units[*openStripe]{Source: f.source, Store: f, Open: func(number int) (*openStripe, int64, error) { return f.openStripe(ft, number, wanted) }}
 	for i := range ft.stripes {

@@ -84,12 +84,8 @@ func (r *columnReader) read(v *table.Vector, slots int) error {
 		return readBits(data, v.ExtendInts(n))
 	case r.field.Kind == table.Float:
 		bytes, err := data.take(n * r.field.Bits / 8)
-		if err == nil && r.field.Bits == 64 {
-			v.Floats, _ = encodings.Extend(v.Floats, n)
-			encodings.Doubles(v.Floats, bytes)
-		} else if err == nil {
-			encodings.LittleEndian(v.ExtendInts(n), bytes, 4)
-			v.BitsToFloats(32)
+		if err == nil {
+			encodings.Floats(v.ExtendFloats(n), bytes, r.field.Bits/8)
 		}
 		return err
 	case r.field.Kind == table.Timestamp:

@@ -278,8 +278,7 @@ func (v *streamView) floats() layout.Series {
 				return err
 			}
 			value := &table.Vector{Len: 1}
-			encodings.LittleEndian(value.ExtendInts(1), data, int(width))
-			value.BitsToFloats(v.field.Bits)
+			encodings.Floats(value.ExtendFloats(1), data, int(width))
 			v.describeItem(n, v.valueMeaning(table.Spell(v.field, value, 0, table.Style{})), item, 1)
 			n.Also(func(f *layout.Figure) error {
 				table.ExplainFloat(f, data)

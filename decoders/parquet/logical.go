@@ -86,7 +86,7 @@ func (e *element) width() int {
 	return [...]int{typeInt32: 4, typeInt64: 8, typeInt96: 12, typeFloat: 4, typeDouble: 8, typeByteArray: 0}[e.physical]
 }
 
-// isWord reports whether decoders put the physical values in a vector's Ints rather than its Bytes.
+// isWord reports whether decoders put the physical values in a vector's Ints or Floats rather than its Bytes.
 func (e *element) isWord() bool {
 	return e.physical != typeInt96 && e.physical != typeByteArray && e.physical != typeFixed
 }
@@ -105,7 +105,10 @@ func (l *leaf) convert(v *table.Vector, from int) {
 		}
 		v.Bytes.Reset()
 	case field.Kind == table.Float:
-		v.BitsToFloats(field.Bits)
+		for i := range v.Bytes.Refs {
+			v.Floats = append(v.Floats, table.Half(binary.LittleEndian.Uint16(v.Bytes.At(i))))
+		}
+		v.Bytes.Reset()
 	case field.Kind == table.Uint && field.Bits < 64:
 		for i := from; i < len(v.Ints); i++ {
 			v.Ints[i] &= 1<<field.Bits - 1

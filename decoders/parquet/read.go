@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"strata/decoders/variant"
 	"strata/internal/source"
@@ -23,12 +24,27 @@ func (f *file) Read(request table.Request) (table.Batches, error) {
 		return nil, err
 	}
 	var leaves []*leaf
-	readers := make([]table.ColumnReader[*rowGroup], len(request.Fields))
+	var readers []table.ColumnReader[*rowGroup]
+	// A variant is rebuilt by its reader, in turn. Each other leaf takes turns of its own.
+	apart := make([]*fieldReader, len(request.Fields))
 	for i, field := range request.Fields {
-		leaves, readers[i] = ft.leavesOf(field, leaves), f.newFieldReader(ft, field).read
+		r := f.newFieldReader(ft, field)
+		if leaves = ft.leavesOf(field, leaves); ft.holdsVariant(field) {
+			readers = append(readers, table.ColumnReader[*rowGroup]{Path: []int{i}, Read: r.read})
+		} else {
+			readers, apart[i] = r.leafReaders([]int{i}, readers), r
+		}
 	}
-	open := func(group int) (*rowGroup, int64, error) { return f.openRowGroup(ft, group, leaves) }
-	return table.Columnar(request, table.Units[*rowGroup]{Source: f.source, Store: f, Rows: ft.rows, Open: open}, readers), nil
+	return table.Columnar(request, table.Units[*rowGroup]{
+		Source: f.source, Store: f, Rows: ft.rows,
+		Open: func(group int) (*rowGroup, int64, error) { return f.openRowGroup(ft, group, leaves) },
+		Assemble: func(field int, v *table.Vector, rows int) error {
+			if apart[field] == nil {
+				return nil
+			}
+			return apart[field].assemble(v, rows)
+		},
+	}, readers), nil
 }
 
 func (f *file) openRowGroup(ft *footer, group int, leaves []*leaf) (unit *rowGroup, rowBytes int64, err error) {
@@ -53,11 +69,13 @@ func (f *file) openRowGroup(ft *footer, group int, leaves []*leaf) (unit *rowGro
 
 // fieldReader rebuilds a field from the levels of its leaves.
 type fieldReader struct {
+	file     *file
 	field    *table.Field
 	shape    *shape
 	children []*fieldReader
-	// levels is the first leaf at or below the field; nil if it has none.
-	levels *leafReader
+	// levels reads the first leaf at or below the field; both are nil if it has none.
+	levels    *leafReader
+	firstLeaf *leaf
 	// variant is set if the field's columns are to be rebuilt as one.
 	variant *variantReader
 }
@@ -67,7 +85,7 @@ func (f *file) newLeafReader(ft *footer, l *leaf) *leafReader {
 }
 
 func (f *file) newFieldReader(ft *footer, field *table.Field) *fieldReader {
-	r := &fieldReader{field: field, shape: &ft.shapes[field.ID]}
+	r := &fieldReader{file: f, field: field, shape: &ft.shapes[field.ID]}
 	if parts := ft.variantParts(field); parts != nil {
 		r.field, r.variant = parts, &variantReader{Rebuilder: variant.NewRebuilder(parts, field.Within)}
 	} else if r.shape.leaf != nil {
@@ -79,6 +97,9 @@ func (f *file) newFieldReader(ft *footer, field *table.Field) *fieldReader {
 			r.variant.metadata = reader.levels
 		}
 	}
+	if r.levels != nil {
+		r.firstLeaf = r.levels.leaf
+	}
 	return r
 }
 
@@ -89,14 +110,52 @@ func (r *fieldReader) read(slice table.Slice[*rowGroup], v *table.Vector) error 
 	return r.assemble(v, slice.Rows)
 }
 
+func (r *fieldReader) leafReaders(path []int, into []table.ColumnReader[*rowGroup]) []table.ColumnReader[*rowGroup] {
+	if r.shape.leaf != nil {
+		return append(into, table.ColumnReader[*rowGroup]{Path: path, Read: r.readLeaves})
+	}
+	for i, child := range r.children {
+		into = child.leafReaders(append(slices.Clip(path), i), into)
+	}
+	return into
+}
+
+// leftLevels is what a leaf's vector keeps for assembling, as its reader may have gone on by then.
+type leftLevels struct {
+	rep, def   []uint8
+	pageOffset int64
+}
+
+func (r *leafReader) leaveLevels(v *table.Vector) {
+	left, reused := v.Scratch.(*leftLevels)
+	if !reused {
+		left = new(leftLevels)
+		v.Scratch = left
+	}
+	left.rep, left.def, left.pageOffset = append(left.rep[:0], r.rep...), append(left.def[:0], r.def...), r.page.header.offset
+}
+
+// firstLevels finds those of the first leaf at or below the field.
+func (r *fieldReader) firstLevels(v *table.Vector) *leftLevels {
+	for i, child := range r.children {
+		if child.levels != nil && child.variant != nil {
+			return child.firstLevels(&child.variant.parts)
+		} else if child.levels != nil {
+			return child.firstLevels(v.Children[i])
+		}
+	}
+	return v.Scratch.(*leftLevels)
+}
+
 func (r *fieldReader) readLeaves(slice table.Slice[*rowGroup], v *table.Vector) error {
 	if r.shape.leaf != nil {
-		return r.levels.read(slice.Unit, slice.Row, slice.Rows, v)
+		err := r.levels.read(slice.Unit, slice.Row, slice.Rows, v)
+		r.levels.leaveLevels(v)
+		return err
 	}
 	if r.variant != nil {
 		v = &r.variant.parts
 	}
-	v.Reset()
 	for i, child := range r.children {
 		if err := child.readLeaves(slice, v.Child(i)); err != nil {
 			return err
@@ -118,30 +177,36 @@ func (r *fieldReader) assemble(v *table.Vector, slots int) error {
 }
 
 func (r *fieldReader) assembleLevels(v *table.Vector, slots int) error {
+	if r.shape.leaf == nil {
+		v.Reset()
+	}
 	v.Len = slots
 	isCollection := r.field.Kind == table.List || r.field.Kind == table.Map
 	if r.levels == nil {
 		if isCollection {
 			clear(v.ExtendInts(slots)) // a repeated group of nothing has no items to show
 		}
-		return nil
+		return r.assembleChildren(v, slots-len(v.Ints))
 	}
-	found, below := slots, 0
-	if rep, def := r.levels.rep, r.levels.def; len(def) > 0 {
+	found, below, levels := slots, 0, r.firstLevels(v)
+	if rep, def := levels.rep, levels.def; len(def) > 0 {
 		found = r.shape.markPresent(v, rep, def)
 		if isCollection {
 			below = r.shape.countItems(v, rep, def)
 		}
 	}
 	if filled := v.Filled(0, min(found, slots)); found != slots || isCollection && (below < 0 || len(v.Ints) != filled) ||
-		r.shape.leaf != nil && len(r.levels.def) > 0 && filled != countLevel(r.levels.def, r.shape.def) {
-		return r.levels.file.fault(r.levels.page.header.offset, fmt.Errorf(
-			"the levels of column %q %w", r.levels.leaf.column.Name, errUnevenLevels))
+		r.shape.leaf != nil && len(levels.def) > 0 && filled != countLevel(levels.def, r.shape.def) {
+		return r.file.fault(levels.pageOffset, fmt.Errorf("the levels of column %q %w", r.firstLeaf.column.Name, errUnevenLevels))
 	} else if !isCollection {
 		below = filled
 	}
+	return r.assembleChildren(v, below)
+}
+
+func (r *fieldReader) assembleChildren(v *table.Vector, slots int) error {
 	for i, child := range r.children {
-		if err := child.assemble(v.Children[i], below); err != nil {
+		if err := child.assemble(v.Child(i), slots); err != nil {
 			return err
 		}
 	}

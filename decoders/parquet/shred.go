@@ -288,6 +288,7 @@ func readShredded(s *table.Specimen, ft *footer, headers []pageHeader, rows int)
 			n.Explain = layout.Says("Its levels and values, as the body of a page holds them.")
 		}))
 		lines, err := p.readBare(r.levels, v)
+		r.levels.leaveLevels(v)
 		listing = append(listing, lines...)
 		return err
 	}

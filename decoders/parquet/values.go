@@ -8,7 +8,7 @@ import (
 	"strata/layout"
 )
 
-// valueDecoder appends a page's next n physical values: to Ints if they are words, to Indices if
+// valueDecoder appends a page's next n physical values: to Ints or Floats if they are words, to Indices if
 // they refer to a dictionary, and otherwise to Bytes.
 type valueDecoder func(dst *table.Vector, n int) error
 
@@ -96,8 +96,11 @@ func (l *leaf) appendFixed(dst *table.Vector, data []byte, n int) error {
 		return dst.Bytes.AddFixed(data, n, l.width())
 	case n*l.width() > len(data):
 		return encodings.ErrShort
+	case l.field.Kind == table.Float:
+		encodings.Floats(dst.ExtendFloats(n), data, l.width())
+	default:
+		encodings.LittleEndian(dst.ExtendInts(n), data, l.width())
 	}
-	encodings.LittleEndian(dst.ExtendInts(n), data, l.width())
 	return nil
 }
 

@@ -102,10 +102,10 @@ func (s *speller) appendPrimitive(out []byte, v *value) []byte {
 		if one.Bytes.Add(payload); p.field.Kind == table.Decimal {
 			slices.Reverse(one.Bytes.At(0))
 		}
+	case p.field.Kind == table.Float:
+		encodings.Floats(one.ExtendFloats(1), payload, p.field.Bits/8)
 	default:
-		if one.Ints = append(one.Ints, signed(payload)); p.field.Kind == table.Float {
-			one.BitsToFloats(p.field.Bits)
-		}
+		one.Ints = append(one.Ints, signed(payload))
 	}
 	if p.field.OwnScale {
 		one.Scales = append(one.Scales, int32(v.data[1]))

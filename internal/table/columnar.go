@@ -22,8 +22,12 @@ type Slice[U any] struct {
 	Rows           int
 }
 
-// ColumnReader decodes one column of a slice. It is given slices in order, one at a time, perhaps with gaps.
-type ColumnReader[U any] func(Slice[U], *Vector) error
+// ColumnReader decodes one stored column of a slice. It is given slices in order, one at a time, perhaps with gaps.
+type ColumnReader[U any] struct {
+	// Path leads to its vector: the number of a requested field, and then those of children.
+	Path []int
+	Read func(Slice[U], *Vector) error
+}
 
 // Units is how a columnar format divides its rows.
 type Units[U any] struct {
@@ -33,6 +37,8 @@ type Units[U any] struct {
 	Rows []int64
 	// Open prepares a unit for reading, and estimates a decoded row's size in bytes.
 	Open func(unit int) (opened U, rowBytes int64, err error)
+	// Assemble, if set, finishes a requested field from what its readers decoded. Jobs call it side by side.
+	Assemble func(field int, v *Vector, rows int) error
 }
 
 // A batch is large enough that workers seldom meet at a column, and small enough to stay in cache.
@@ -44,7 +50,7 @@ const batchRows, batchBytes = 8192, 4 << 20
 // a column as soon as job k-1 is done with it. Nothing is decoded twice, and a single huge unit
 // keeps every worker busy.
 func Columnar[U any](request Request, units Units[U], readers []ColumnReader[U]) Batches {
-	c := &columnar[U]{units: units, spans: slices.Clone(request.Spans), leading: request.Leading, columns: make([]column[U], len(readers))}
+	c := &columnar[U]{units: units, spans: slices.Clone(request.Spans), fields: len(request.Fields), leading: request.Leading, columns: make([]column[U], len(readers))}
 	if request.Spans == nil {
 		c.spans = []layout.Rows{{First: request.First, Count: int64(min(uint64(request.Count), uint64(math.MaxInt64-request.First)))}}
 	}
@@ -55,7 +61,9 @@ func Columnar[U any](request Request, units Units[U], readers []ColumnReader[U])
 		}
 	}
 	for i := range c.columns {
-		c.columns[i].read = readers[i]
+		if c.columns[i].ColumnReader = readers[i]; readers[i].Path[0] < c.leading {
+			c.leadingColumns++
+		}
 		c.columns[i].changed.L = &c.columns[i].mu
 	}
 	return c
@@ -64,7 +72,8 @@ func Columnar[U any](request Request, units Units[U], readers []ColumnReader[U])
 type columnar[U any] struct {
 	units   Units[U]
 	columns []column[U]
-	leading int
+	// Of the requested fields, the leading ones are read by the first so many columns.
+	fields, leading, leadingColumns int
 	// helpers is how many columns a job that spreads reads at once.
 	helpers   int
 	foresight *foresight
@@ -81,7 +90,7 @@ type columnar[U any] struct {
 }
 
 type column[U any] struct {
-	read    ColumnReader[U]
+	ColumnReader[U]
 	mu      sync.Mutex
 	changed sync.Cond
 	turn    int
@@ -125,24 +134,39 @@ func (c *columnar[U]) Next() (Job, error) {
 
 func (c *columnar[U]) run(slice Slice[U], turn int, spreads bool, batch *Batch) error {
 	batch.First, batch.Len = slice.UnitFirst+slice.Row, slice.Rows
-	if len(c.columns) > 0 {
-		batch.Child(len(c.columns) - 1)
+	if c.fields > 0 {
+		batch.Child(c.fields - 1)
 	}
-	err := c.decode(c.columns[:c.leading], slice, turn, spreads, batch.Children)
+	err := c.decode(c.columns[:c.leadingColumns], slice, turn, spreads, batch)
 	if c.leading > 0 {
 		var from, to int
-		if err == nil {
+		if err = c.assemble(err, 0, c.leading, slice.Rows, batch); err == nil {
 			err = Guard(func() error { from, to = batch.Narrow(); return nil })
 		}
 		// Even with no rows to decode, the job has to take its turn at each column.
 		slice.Row, slice.Rows = slice.Row+int64(from), to-from
 	}
-	return cmp.Or(err, c.decode(c.columns[c.leading:], slice, turn, spreads, batch.Children[c.leading:]))
+	err = cmp.Or(err, c.decode(c.columns[c.leadingColumns:], slice, turn, spreads, batch))
+	return c.assemble(err, c.leading, c.fields, slice.Rows, batch)
+}
+
+// assemble finishes some fields, unless there is an error already.
+func (c *columnar[U]) assemble(err error, from, to, rows int, batch *Batch) error {
+	for i := from; i < to && err == nil && rows > 0 && c.units.Assemble != nil; i++ {
+		err = Guard(func() error { return c.units.Assemble(i, batch.Children[i], rows) })
+	}
+	return err
 }
 
 // decode decodes a slice. A job that is alone has no wave to ride, and a slow one would hold the wave up, so these spread their columns.
-func (c *columnar[U]) decode(columns []column[U], slice Slice[U], turn int, spreads bool, into []*Vector) error {
-	errs := make([]error, len(columns))
+func (c *columnar[U]) decode(columns []column[U], slice Slice[U], turn int, spreads bool, batch *Batch) error {
+	errs, into := make([]error, len(columns)), make([]*Vector, len(columns))
+	for i := range columns {
+		into[i] = &batch.Vector
+		for _, child := range columns[i].Path {
+			into[i] = into[i].Child(child)
+		}
+	}
 	var taken atomic.Int64
 	work := func() {
 		for i := taken.Add(1) - 1; i < int64(len(columns)); i = taken.Add(1) - 1 {
@@ -165,7 +189,7 @@ func (c *column[U]) take(slice Slice[U], turn int, into *Vector) error {
 		c.changed.Wait()
 	}
 	if c.err == nil && slice.Rows > 0 {
-		c.err = Guard(func() error { return c.read(slice, into) })
+		c.err = Guard(func() error { return c.Read(slice, into) })
 	}
 	c.turn++
 	c.changed.Broadcast()

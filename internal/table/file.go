@@ -130,14 +130,12 @@ type Request struct {
 // Batch is consecutive rows, with a vector for each requested field. Its memory is reused.
 type Batch struct {
 	First int64
-	// Vector's children are the columns, and its Len counts the rows.
+	// Vector's children are the columns, and its Len counts the rows. Its Scratch lasts from one job of a worker to the next.
 	Vector
 	// Narrow picks the rows for which the fields after the leading ones are needed. Their vectors then hold just those.
 	Narrow func() (from, to int)
 	// Numbers has each row's number in the file, if some were left out.
 	Numbers []int64
-	// Scratch is for the format to keep its buffers in, from one job of a worker to the next.
-	Scratch any
 }
 
 // Batches hands out a read as jobs, in row order.

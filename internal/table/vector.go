@@ -3,7 +3,6 @@ package table
 import (
 	"bytes"
 	"encoding/binary"
-	"math"
 	"math/big"
 	"slices"
 	"sync"
@@ -34,6 +33,8 @@ type Vector struct {
 	Indices    []uint32
 
 	Children []*Vector
+	// Scratch is for the format to keep its own buffers in.
+	Scratch any
 }
 
 // Dictionary is values that vectors refer to by index. It never changes, and may be shared.
@@ -166,25 +167,10 @@ func (v *Vector) Size() int64 {
 	return int64(8*(cap(v.Ints)+cap(v.Floats)+cap(v.Bytes.Refs)) + 4*(cap(v.Nanos)+cap(v.Indices)) + cap(v.Bytes.Data))
 }
 
-// BitsToFloats moves IEEE 754 bit patterns of a width to the end of Floats: from Ints, or for
-// halves from Bytes.
-func (v *Vector) BitsToFloats(width int) {
-	var added []float64
-	v.Floats, added = encodings.Extend(v.Floats, len(v.Ints)+len(v.Bytes.Refs))
-	switch width {
-	case 16:
-		for i := range added {
-			added[i] = Half(binary.LittleEndian.Uint16(v.Bytes.At(i)))
-		}
-	case 32:
-		for i, word := range v.Ints {
-			added[i] = float64(math.Float32frombits(uint32(word)))
-		}
-	default:
-		encodings.FromBits(added, v.Ints)
-	}
-	v.Ints = v.Ints[:0]
-	v.Bytes.Reset()
+// ExtendFloats adds n Floats of unspecified value, and returns them.
+func (v *Vector) ExtendFloats(n int) (added []float64) {
+	v.Floats, added = encodings.Extend(v.Floats, n)
+	return added
 }
 
 // ExtendInts adds n Ints of unspecified value, and returns them.
