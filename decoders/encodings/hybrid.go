@@ -72,6 +72,8 @@ func ReadHybrid[T Unsigned](h *Hybrid, dst []T) error {
 		n := min(len(dst), h.run.Count-h.used)
 		if h.run.Packed {
 			Unpack(dst[:n], h.data[h.run.Body:], h.width, h.used)
+		} else if h.run.Value == 0 {
+			clear(dst[:n])
 		} else {
 			Fill(dst[:n], T(h.run.Value))
 		}

@@ -142,11 +142,14 @@ func (k *fileCheck) checkField(o *table.Outcome, s *stripe, field *table.Field) 
 }
 
 func (k *stripeCheck) read(r *fieldReader, v *table.Vector) error {
-	const batchRows = 4096
+	const mostRows, batchBytes = 4096, 512 << 10
 	s, stride := k.s, k.ft.stride
 	if err := cmp.Or(r.enter(&openStripe{stripe: s}), r.each(k.start)); err != nil {
 		return err
 	}
+	var rowBytes int64
+	_ = r.each(func(r *columnReader) error { rowBytes += k.ft.rowBytes(r.column); return nil })
+	batchRows := min(batchBytes/rowBytes+1, mostRows)
 	if stride <= 0 {
 		stride = s.rows.Count
 	}

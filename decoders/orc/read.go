@@ -47,15 +47,19 @@ func (f *file) openStripe(ft *footer, number int, wanted map[int]bool) (unit *op
 			start, end, stored, count = min(start, st.offset), max(end, st.end()), stored+st.length, count+1
 		}
 	}
-	// Nothing states a decoded size, so it is put together from the file's counts and string lengths.
 	rowBytes = stored / max(s.rows.Count, 1)
 	for id := range wanted {
-		stats := ft.fileStatistics(ft.columns[id])
-		rowBytes += 8 + (8*min(max(stats.values, 0), 1<<40)+min(max(stats.totalLength, 0), 1<<50))/max(ft.rows, 1)
+		rowBytes += ft.rowBytes(ft.columns[id])
 	}
 	unit = &openStripe{stripe: s}
 	unit.prefetched, err = f.source.Prefetch(start, end, count, stored)
 	return unit, rowBytes, err
+}
+
+// rowBytes is what a column adds to a decoded row. Nothing states that, so it is put together from the file's counts and string lengths.
+func (ft *footer) rowBytes(c *column) int64 {
+	stats := ft.fileStatistics(c)
+	return 8 + (8*min(max(stats.values, 0), 1<<40)+min(max(stats.totalLength, 0), 1<<50))/max(ft.rows, 1)
 }
 
 // fieldReader reads one of the table's columns.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"iter"
 	"math"
+	"runtime"
 
 	"strata/internal/table"
 	"strata/internal/text"
@@ -36,7 +37,10 @@ func (f *file) Check(fields []*table.Field, prove bool) iter.Seq[table.Task] {
 		}
 		var meta chunkMeta
 		for number := range ft.rows {
-			group := &groupCheck{number, witnesses, withVariants, outlines{sums: map[int][2]uint64{}, disputed: map[int]bool{}}}
+			group := &groupCheck{rowGroup{number: number}, witnesses, withVariants, outlines{sums: map[int][2]uint64{}, disputed: map[int]bool{}}}
+			for i := 0; len(ft.rows) < runtime.GOMAXPROCS(0) && i < len(leaves); i++ {
+				group.decoded += ft.totals[leaves[i].column.Number].encoded / int64(len(ft.rows))
+			}
 			for rest := leaves; len(rest) > 0; {
 				count := 0
 				for size := int64(0); count < len(rest) && size < taskBytes; count++ {
@@ -58,7 +62,7 @@ func (f *file) Check(fields []*table.Field, prove bool) iter.Seq[table.Task] {
 
 // groupCheck is what the tasks of a row group share.
 type groupCheck struct {
-	number    int
+	rowGroup
 	witnesses map[*leaf][]witness
 	// withVariants has the IDs of the columns that only rebuilding can check.
 	withVariants map[int]bool

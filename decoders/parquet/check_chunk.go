@@ -37,7 +37,7 @@ func (f *file) checkChunks(o *table.Outcome, ft *footer, group *groupCheck, leav
 	for _, l := range leaves {
 		k.Outcome, k.leaf = o, l
 		k.startOutlines(group.witnesses[l])
-		if k.run(group.number); len(k.outlines) > 0 {
+		if k.run(&group.rowGroup); len(k.outlines) > 0 {
 			group.add(k.outlines, k.whole)
 		}
 		o.Bytes += max(k.stored, 0)
@@ -57,8 +57,8 @@ func (k *chunkCheck) lose(code table.Code, offset int64, err error, from, to int
 	}
 }
 
-func (k *chunkCheck) run(group int) {
-	err := k.enter(&rowGroup{number: group})
+func (k *chunkCheck) run(group *rowGroup) {
+	err := k.enter(group)
 	rows := k.rows().Count
 	if err == nil {
 		k.locations, err = k.pageLocations()

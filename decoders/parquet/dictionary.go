@@ -19,11 +19,7 @@ func (c *chunk) readDictionary(fetch fetcher, offset int64, scratch *[]byte) (*t
 	if h.kind != pageDictionary {
 		return nil, errors.New("a page refers to a dictionary, but its chunk starts without one")
 	}
-	stored, err := storedBody(fetch, &h)
-	if err != nil {
-		return nil, err
-	}
-	data, err := c.payload(&h, stored, scratch)
+	_, data, err := c.decodedBody(fetch, &h, scratch)
 	if err != nil {
 		return nil, err
 	}
@@ -53,8 +49,7 @@ func (c *chunk) readLargeDictionary(offset int64) (*table.Dictionary, error) {
 	buffers := dictionaryBuffers.Get().(*pageBuffers)
 	defer dictionaryBuffers.Put(buffers)
 	buffers.window.Reset(c.file.source)
-	fetch := func(offset, length int64) ([]byte, error) { return buffers.window.Bytes(offset, length, 0) }
-	return c.readDictionary(fetch, offset, &buffers.scratch)
+	return c.readDictionary(exactly(&buffers.window), offset, &buffers.scratch)
 }
 
 type dictionaryKey struct {
@@ -65,7 +60,9 @@ type dictionaryKey struct {
 // loadDictionary takes a large dictionary from the cache if a plan has left it there, but adds none.
 func (r *leafReader) loadDictionary() (*table.Dictionary, error) {
 	if r.stored <= 4*readAhead {
-		return r.readDictionary(r.fetch, r.dictionaryOffset, &r.scratch)
+		buffers := dictionaryBuffers.Get().(*pageBuffers)
+		defer dictionaryBuffers.Put(buffers)
+		return r.readDictionary(r.fetch, r.dictionaryOffset, &buffers.scratch)
 	}
 	if dictionary, cached := r.file.source.Cache.Peek(dictionaryKey{r.dictionaryOffset, r.leaf}).(*table.Dictionary); cached {
 		return dictionary, nil

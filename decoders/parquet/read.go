@@ -16,6 +16,8 @@ import (
 type rowGroup struct {
 	number     int
 	prefetched source.Range
+	// decoded is the size of all that is read of it, or 0 if other cores have work enough.
+	decoded int64
 }
 
 func (f *file) Read(request table.Request) (table.Batches, error) {
@@ -62,7 +64,7 @@ func (f *file) openRowGroup(ft *footer, group int, leaves []*leaf) (unit *rowGro
 			repeated += f.longestEntry(l, group) * max(c.values/max(ft.rows[group], 1), 1)
 		}
 	}
-	unit = &rowGroup{number: group}
+	unit = &rowGroup{number: group, decoded: decoded}
 	unit.prefetched, err = f.source.Prefetch(start, end, len(leaves), stored)
 	return unit, decoded/max(ft.rows[group], 1) + repeated, err
 }

@@ -24,6 +24,7 @@ type leafReader struct {
 	scratch []byte
 	// sweeps says that the chunks after this one are read next, so that small ones can share a fetch.
 	sweeps bool
+	early  earlyPages
 
 	dictionary       *table.Dictionary
 	dictionaryOffset int64
@@ -88,7 +89,8 @@ func (r *leafReader) read(unit *rowGroup, row int64, rows int, dst *table.Vector
 
 func (r *leafReader) enter(unit *rowGroup) error {
 	r.open(r.file, r.footer, unit.number, r.leaf)
-	r.window.Shared = unit.prefetched
+	r.window.Shared, r.early.wanted = unit.prefetched, unit.decoded > 0 && dominant(r.encoded, unit.decoded)
+	r.early.forget()
 	r.unit, r.row, r.entries, r.next = unit, 0, 0, r.start()
 	r.dictionary, r.dictionaryOffset, r.lastString, r.index = nil, r.start(), nil, nil
 	r.page = openPage{pendingBuffer: r.page.pendingBuffer}
@@ -150,11 +152,7 @@ func (r *leafReader) openBody() error {
 			p.values = func(*table.Vector, int) error { return failure }
 		}
 	}
-	stored, err := storedBody(r.fetch, &p.header)
-	if err != nil {
-		return err
-	}
-	payload, err := r.payload(&p.header, stored, &r.scratch)
+	stored, payload, err := r.body()
 	if err != nil {
 		return err
 	}
@@ -323,7 +321,7 @@ func (r *leafReader) skipPages(target int64) error {
 	if left, err := r.leavePage(target); !left {
 		return err
 	}
-	if r.index == nil {
+	if r.early.forget(); r.index == nil {
 		pages, err := r.pageLocations()
 		if err != nil {
 			return err

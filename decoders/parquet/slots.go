@@ -13,6 +13,10 @@ func (s *shape) markPresent(v *table.Vector, rep, def []uint8) (slots int) {
 	if len(rep) == 0 && s.slotDef == 0 && (s.def == 0 || countLevel(def, def[0]) == len(def) && def[0] >= s.def) {
 		return len(def)
 	}
+	if len(rep) == 0 && s.slotDef == 0 && s.leaf != nil && s.def == 1 { // the levels of a plain optional column say just this
+		v.Present = append(v.Present[:0], def...)
+		return len(def)
+	}
 	present, _ := encodings.Extend(v.Present[:0], len(def)+8)
 	slotRep, slotDef, filledDef, at := eachByte(s.slotRep), eachByte(s.slotDef), eachByte(s.def), 0
 	for ; at+8 <= len(def); at += 8 {

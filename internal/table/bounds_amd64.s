@@ -70,20 +70,28 @@ done:
 	MOVQ DX, ret+40(FP)
 	RET
 
-// DIFFER leaves in AX the first place where the string at BX, in Y0 and Y1, differs from a bound.
-// It gives up if that is past the end of either, or past the span. R12 is the string's length.
-#define DIFFER(bound) \
-	VPCMPEQB (bound), Y0, Y2              \
-	VPCMPEQB 32(bound), Y1, Y3            \
-	MASK64(Y2, Y3, AX, R11)               \
-	NOTQ     AX                           \
-	TZCNTQ   AX, AX                       \
-	JCS      done                         \
-	CMPQ     AX, R12                      \
-	JAE      done                         \
-	CMPQ     AX, (bound_value+8)(bound)   \
-	JAE      done                         \
-	MOVBLZX  (BX)(AX*1), R11
+// COMPARE compares the string at BX, in Y0 and Y1 and of length R12, with a bound: by the first byte that
+// differs, or else by length. It gives up if they are the same for all of the span.
+#define COMPARE(bound) \
+	VPCMPEQB (bound), Y0, Y2             \
+	VPCMPEQB 32(bound), Y1, Y3           \
+	MASK64(Y2, Y3, AX, R11)              \
+	NOTQ     AX                          \
+	BTSQ     $(const_kernelSpan-1), AX   \
+	TZCNTQ   AX, AX                      \
+	MOVQ     (bound_value+8)(bound), R13 \
+	MOVQ     R13, R14                    \
+	CMPQ     R12, R13                    \
+	CMOVQCS  R12, R14                    \
+	CMPQ     AX, R14                     \
+	MOVBLZX  (BX)(AX*1), R11             \
+	CMOVQCC  R12, R11                    \
+	CMOVQCS  AX, R14                     \
+	MOVBLZX  (bound)(AX*1), AX           \
+	CMOVQCC  R13, AX                     \
+	CMPQ     R14, $(const_kernelSpan-1)  \
+	JAE      done                        \
+	CMPQ     R11, AX
 
 TEXT ·stringsBetweenKernel(SB), NOSPLIT, $0-72
 	MOVQ data_base+0(FP), SI
@@ -105,11 +113,9 @@ next:
 	ADDQ    SI, BX
 	VMOVDQU (BX), Y0
 	VMOVDQU 32(BX), Y1
-	DIFFER(R8)
-	CMPB    R11, (R8)(AX*1)
+	COMPARE(R8)
 	JCS     done
-	DIFFER(R9)
-	CMPB    R11, (R9)(AX*1)
+	COMPARE(R9)
 	JHI     done
 	INCQ    DX
 	JMP     next

@@ -2,7 +2,9 @@ package table
 
 import (
 	"encoding/base64"
+	"encoding/binary"
 	"fmt"
+	"math/bits"
 
 	"strata/decoders/encodings"
 	"strata/internal/memory"
@@ -94,20 +96,36 @@ func (s *Speller) Next(n int) encodings.Strings {
 		if s.style.Bare {
 			null.Length = 0
 		}
-		// One spare element lets the loop below run without a branch to mispredict.
-		refs := append(cells.Refs, null) //nolint:gocritic // the spare is outside what anyone reads
 		s.spread, _ = encodings.Extend(s.spread[:0], n)
-		next := 0
-		for i, present := range v.Present[s.slot : s.slot+n] {
-			ref, keep := refs[next], -uint32(present)
-			s.spread[i] = encodings.Ref{Start: ref.Start & keep, Length: ref.Length&keep | null.Length&^keep}
-			next += int(present)
-		}
+		spread(s.spread, cells.Refs, v.Present[s.slot:s.slot+n], null)
 		cells.Refs = s.spread
 	}
 	s.slot, s.filled = s.slot+n, s.filled+filled
 	return cells
 }
+
+// spread gives each slot its value's cell, or null.
+func spread(slots, cells []encodings.Ref, present []byte, null encodings.Ref) {
+	encodings.Fill(slots, null)
+	at, tail := 0, [64]byte{}
+	for from := 0; at < len(cells); from += len(tail) {
+		block := present[from:]
+		if len(block) < len(tail) {
+			copy(tail[:], block)
+			block = tail[:]
+		}
+		var filled uint64
+		for i := 0; i < len(tail); i += 8 {
+			filled |= lowBits(binary.LittleEndian.Uint64(block[i:])) << i
+		}
+		for ; filled != 0; filled, at = filled&(filled-1), at+1 {
+			slots[from+bits.TrailingZeros64(filled)] = cells[at]
+		}
+	}
+}
+
+// lowBits gathers eight bytes that are each 0 or 1.
+func lowBits(word uint64) uint64 { return word * 0x0102040810204080 >> 56 }
 
 // values spells some of the values that are not null.
 func (s *Speller) values(from, to int) encodings.Strings {
@@ -127,7 +145,7 @@ func (s *Speller) values(from, to int) encodings.Strings {
 		s.collections(v.Ints[from:to])
 	case v.Dictionary == nil || s.field.Kind == Null:
 		spellLeaves(&s.cells, s.field, s.style, v, from, to)
-	case v.Dictionary == s.dictionary || worthSpelling(v.Dictionary, to-from) && s.takeEntries(v.Dictionary):
+	case v.Dictionary == s.dictionary || s.worthSpelling(v.Dictionary, to-from) && s.takeEntries(v.Dictionary):
 		entries := s.spelled
 		s.cells.Refs = gather(s.cells.Refs, entries.Refs, v.Indices[from:to])
 		s.touch(entries.Data[:len(entries.Data)+slack])
@@ -157,8 +175,12 @@ func (s *Speller) touch(entries []byte) {
 
 // worthSpelling reports whether a dictionary has been used more often than it has entries, which
 // never happens for a glance at a few rows, nor where each entry is used just once.
-func worthSpelling(d *Dictionary, uses int) bool {
-	enough := int64(d.Values.Len) + int64(d.Values.Len)/4
+func (s *Speller) worthSpelling(d *Dictionary, uses int) bool {
+	const leastUses = 256
+	enough := int64(d.Values.Len) + int64(d.Values.Len)/4 + leastUses
+	if s.field.Kind == Int {
+		enough *= 4 // spelling one takes little more than looking it up
+	}
 	return d.uses.Load() > enough || d.uses.Add(int64(uses)) > enough
 }
 
