@@ -30,7 +30,10 @@ func (t *textReader) cut(from, to, level int) int {
 func FindSeparator(data []byte, at int, separator byte, escape int) int {
 	// Fields are mostly short, and for those eight bytes at a time beats a call of bytes.IndexByte.
 	const ones = 0x0101010101010101
-	for ; escape < 0 && at+8 <= len(data); at += 8 {
+	for short := at + 32; escape < 0 && at+8 <= len(data); at += 8 {
+		if at == short {
+			return at + int(min(uint(bytes.IndexByte(data[at:], separator)), uint(len(data)-at)))
+		}
 		word := binary.LittleEndian.Uint64(data[at:]) ^ ones*uint64(separator)
 		if zeros := (word - ones) &^ word & (0x80 * ones); zeros != 0 {
 			return at + bits.TrailingZeros64(zeros)/8

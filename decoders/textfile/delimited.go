@@ -5,6 +5,7 @@ import (
 	"io"
 	"slices"
 
+	"strata/decoders/encodings"
 	"strata/decoders/hive"
 	"strata/decoders/record"
 	"strata/internal/table"
@@ -34,8 +35,11 @@ const mostFields = 100_000
 // field is where a field lies in its row. A quoted one's positions include the quotes.
 type field struct {
 	from, to int
-	quoted   bool
+	quoting
 }
+
+// quoting says whether a field is in quotes, and whether it has doubled ones inside.
+type quoting struct{ quoted, doubled bool }
 
 // lineEnd returns the position of the first line end from at on, or len(data).
 func lineEnd(data []byte, at int) int {
@@ -118,20 +122,21 @@ func (d *delimited) startsField(before []byte) bool {
 
 // closeQuote returns the position after the quote that closes a field. If other text follows on the
 // same line, as in `"Big" Ben`, the quotes are just text.
-func (d *delimited) closeQuote(data []byte, open, end int, atEnd bool) (after int, quoted bool, err error) {
+func (d *delimited) closeQuote(data []byte, open, end int, atEnd bool) (after int, q quoting, err error) {
 	quote := byte(d.quote)
 	for after = open + 1; ; after++ {
 		if after = hive.FindSeparator(data, after, quote, d.escape) + 1; !atEnd && after >= len(data) {
-			return 0, false, errMore
+			return 0, q, errMore
 		}
 		switch found := after <= len(data); {
 		case found && (after == len(data) || data[after] == d.delimiter || isLineEnd(data[after])):
-			return after, true, nil
+			return after, quoting{true, q.doubled}, nil
 		case found && data[after] == quote:
+			q.doubled = true
 		case found && after <= end:
-			return after, false, nil
+			return after, quoting{}, nil
 		default:
-			return 0, false, slipf(open, "this quote is never closed; if quotes are just text in this file, add --quote none")
+			return 0, q, slipf(open, "this quote is never closed; if quotes are just text in this file, add --quote none")
 		}
 	}
 }
@@ -147,8 +152,8 @@ func (d *delimited) split(row []byte, fields []field) []field {
 	for fields, row = fields[:0], row[:end]; ; {
 		f := field{from: at}
 		if at < end && int(row[at]) == d.quote {
-			if after, quoted, err := d.closeQuote(row, at, end, true); err == nil {
-				at, f.quoted = after, quoted
+			if after, q, err := d.closeQuote(row, at, end, true); err == nil {
+				at, f.quoting = after, q
 			}
 		}
 		if f.to = at; !f.quoted {
@@ -169,7 +174,7 @@ func (d *delimited) text(row []byte, f field) []byte {
 		return row[f.from:f.to]
 	}
 	inside, quote := row[f.from+1:f.to-1], byte(d.quote)
-	if hive.FindSeparator(inside, 0, quote, -1) == len(inside) {
+	if !f.doubled && d.escape < 0 {
 		return inside
 	}
 	return bytes.ReplaceAll(inside, []byte{quote, quote}, []byte{quote})
@@ -226,36 +231,35 @@ func (d *delimited) newDecoder(wanted []*table.Field, columns *columnSet) func([
 	}
 }
 
-// newSpeller spells rows as JSON. One that is too long has keys that the others lack.
+// newSpeller spells rows as JSON, taking a row's fields for the values of one vector. A row that is too long has keys that the others lack.
 func (d *delimited) newSpeller(columns *columnSet) func(out, row []byte) ([]byte, error) {
-	var keys []string
 	var fields []field
-	var cell table.Vector
-	plain := &table.Field{Kind: table.String}
+	var cells table.Vector
+	var keys table.Members
+	plain, known := &table.Field{Kind: table.String}, -1
+	speller := table.NewSpeller(plain, table.Style{})
 	return func(out, row []byte) ([]byte, error) {
-		if fields = d.split(row, fields); max(len(fields), d.width) > len(keys) {
+		if fields = d.split(row, fields); max(len(fields), d.width) > known {
 			d.survey(row, columns)
-			for _, of := range columns.schema().Children[len(keys):] {
-				keys = append(keys, ","+table.Quote(of.Name)+":")
-			}
+			schema := columns.schema()
+			keys, known = table.NewMembers(schema.Children), len(schema.Children)
 		}
-		start := len(out)
-		for i, key := range keys[:max(len(fields), d.width)] {
-			if out = append(out, key...); i < len(fields) && d.serde == nil {
-				out = table.AppendQuoted(out, d.text(row, fields[i]))
-				continue
-			}
-			if cell.Reset(); i < len(fields) {
-				d.add(plain, d.text(row, fields[i]), &cell, nil)
-			}
-			if len(cell.Bytes.Refs) == 0 {
-				out = append(out, "null"...)
+		cells.Reset()
+		cells.Bytes.Data = append(cells.Bytes.Data, row...)
+		for _, f := range fields {
+			if text := d.text(row, f); d.serde == nil && (!f.quoted || len(text) == f.to-f.from-2) {
+				from := f.from + (f.to-f.from-len(text))/2
+				cells.Len, cells.Bytes.Refs = cells.Len+1, append(cells.Bytes.Refs, encodings.Ref{Start: uint32(from), Length: uint32(len(text))})
 			} else {
-				out = table.AppendQuoted(out, cell.Bytes.At(0))
+				d.add(plain, text, &cells, nil)
 			}
 		}
-		out[start] = '{'
-		return append(out, '}'), nil
+		for cells.Len < d.width {
+			cells.AddNull()
+		}
+		cells.Bytes.Data = slices.Grow(cells.Bytes.Data, table.ReadPast)
+		speller.Start(&cells)
+		return keys.AppendObject(out, speller.Next(cells.Len)), nil
 	}
 }
 

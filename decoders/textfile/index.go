@@ -37,8 +37,8 @@ func (m mark) after(data []byte, rows int) mark {
 	if bytes.IndexByte(data, '\n') < 0 {
 		end = []byte("\r")
 	}
-	if last := bytes.LastIndexByte(data, end[0]); last >= 0 {
-		m.line, m.lineStart = m.line+int64(bytes.Count(data, end)), m.offset+int64(last)+1
+	if lines := bytes.Count(data, end); lines > 0 {
+		m.line, m.lineStart = m.line+int64(lines), m.offset+int64(bytes.LastIndexByte(data, end[0]))+1
 	}
 	m.offset, m.row = m.offset+int64(len(data)), m.row+int64(rows)
 	return m

@@ -125,3 +125,26 @@ func (j *Joiner) Join(dst *encodings.Strings, columns []encodings.Strings, rows 
 	}
 	dst.Data = out[:at]
 }
+
+// Members is the keys of JSON objects, for readers that spell one row at a time.
+type Members struct{ keys encodings.Strings }
+
+// NewMembers takes a key from each field.
+func NewMembers(fields []*Field) (m Members) {
+	for _, field := range fields {
+		m.keys.Add([]byte("," + Quote(field.Name) + ":"))
+	}
+	AddSlack(&m.keys)
+	return m
+}
+
+// AppendObject appends an object of the first keys, with a speller's cells as their values. There must be at least one.
+func (m *Members) AppendObject(out []byte, cells encodings.Strings) []byte {
+	start, at, keys := len(out), len(out), m.keys.Refs[:len(cells.Refs)]
+	out = room(out, int(keys[len(keys)-1].Start+keys[len(keys)-1].Length)+totalLength(cells.Refs))
+	for i, cell := range cells.Refs {
+		at = put(out, put(out, at, m.keys.Data, keys[i]), cells.Data, cell)
+	}
+	out[start], out[at] = '{', '}'
+	return out[:at+1]
+}

@@ -34,6 +34,9 @@ func floatsBetween(values []float64, low, high float64) (at int) {
 // kernelSpan is how much of a string the kernels look at, and how far they read and write past its start.
 const kernelSpan = 64
 
+// ReadPast is the spare capacity that lets a buffer's last strings be spelled as fast as the others.
+const ReadPast = kernelSpan
+
 // bound is a string, with a copy of its start that is safe to read whole.
 type bound struct {
 	head  [kernelSpan]byte
@@ -79,6 +82,7 @@ func spreadDigits(words []byte, form *slot, nonzero *marks) {
 func quoteAll(out []byte, cells []encodings.Ref, data []byte, refs []encodings.Ref) []byte {
 	for at, quick := 0, hasKernels; at < len(refs); at++ {
 		if quick {
+			out = slices.Grow(out, 2*int(min(refs[at].Length, 4096))+2*kernelSpan)
 			// The kernel passes all that is not ASCII, which is nearly always right.
 			count, end := quoteJSONKernel(out, cells[at:len(refs)], data, refs[at:], &shortEscapes)
 			if quick = harmless(out[len(out):end]); quick {
