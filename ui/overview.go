@@ -197,7 +197,7 @@ func (o *overviewTab) table(width, height int) []views.Line {
 	columns := views.ColumnList{Theme: t, Format: o.File.Format(), Columns: o.columns, Size: o.Source.Size(), Width: width}
 	rows := [][]views.Line{columns.Headings()}
 	if heading := min(o.sortBy, len(sortings)-1); heading >= 0 {
-		rows[0][heading] = views.Ink(t.Strong, views.ColumnHeadings[heading]+map[bool]string{false: theme.Below, true: theme.Above}[o.reversed])
+		rows[0][heading] = views.Ink(t.Strong, views.ColumnHeadings[heading]+text.Either(o.reversed, theme.Above, theme.Below))
 	}
 	if len(o.order) >= height {
 		rows[0][0] = rows[0][0].Add(t.Faint, " "+text.Number(o.list.cursor+1)+"/"+text.Number(len(o.order)))

@@ -123,7 +123,7 @@ func (p *planTab) search() search {
 		if p.picked() != nil {
 			p.findLine(&p.list, len(p.shown.Verdicts), query, step, func(at int) string {
 				v := &p.shown.Verdicts[at]
-				return v.Name + " " + map[bool]string{true: "read", false: "skip " + v.By.String()}[v.Read] + " " + v.Reason
+				return v.Name + " " + text.Either(v.Read, "read", "skip "+v.By.String()) + " " + v.Reason
 			})
 		}
 		return nil

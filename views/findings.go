@@ -84,7 +84,7 @@ func Finding(t *theme.Theme, f *analysis.Folded, width int) []Line {
 	if f.Uncounted {
 		rows = strings.TrimPrefix(rows+" and an unknown number", " and ")
 	}
-	add(map[bool]string{false: "rows", true: "rows lost"}[f.Lost || f.Uncounted], rows)
+	add(text.Either(f.Lost || f.Uncounted, "rows lost", "rows"), rows)
 	add("expected", f.Expected)
 	add("found", f.Found)
 	for i, label := 0, "also"; i < len(f.Others); i, label = i+1, "" {

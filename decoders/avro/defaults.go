@@ -17,7 +17,10 @@ func encodeDefault(out []byte, s *schema, value any, depth int) (_ []byte, ok bo
 		return out, value == nil
 	case kindBoolean:
 		truth, ok := value.(bool)
-		return append(out, map[bool]byte{true: 1}[truth]), ok
+		if truth {
+			return append(out, 1), ok
+		}
+		return append(out, 0), ok
 	case kindInt, kindLong:
 		n, err := number.Int64()
 		return binary.AppendVarint(out, n), err == nil && (s.kind == kindLong || n == int64(int32(n)))

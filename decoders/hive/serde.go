@@ -54,9 +54,12 @@ type Rules struct {
 	Delimiter, Escape int
 	// Declared says that Hive's own SerDe was named, or a CREATE TABLE given.
 	Declared, HasNull bool
-	// SkippedLines is how many lines the table says lie above its rows.
-	SkippedLines int
+	// SkippedLines is how many lines the table says lie above its rows, and FooterLines how many below.
+	SkippedLines, FooterLines int
 }
+
+// As in Hive, unless hive.file.max.footer is raised.
+const mostFooterLines = 100
 
 // Rules returns what was said about text.
 func (s *SerDe) Rules() Rules { return s.rules }
@@ -113,10 +116,14 @@ func newSerDe(o Options) (*SerDe, error) {
 	}
 	_, hasNull := d.Properties[nullFormat]
 	s.rules = Rules{Delimiter: -1, Declared: o.SerDe != "" || d.IsStatement, HasNull: hasNull || o.Null != nil}
-	if given, has := d.Properties["skip.header.line.count"]; has {
-		if s.rules.SkippedLines, err = strconv.Atoi(given); err != nil {
-			return nil, fmt.Errorf("skip.header.line.count is %q, not a number", given)
+	for i, count := range []*int{&s.rules.SkippedLines, &s.rules.FooterLines} {
+		name := [...]string{"skip.header.line.count", "skip.footer.line.count"}[i]
+		if *count, err = strconv.Atoi(cmp.Or(d.Properties[name], "0")); err != nil {
+			return nil, fmt.Errorf("%s is %q, not a number", name, d.Properties[name])
 		}
+	}
+	if s.rules.FooterLines > mostFooterLines {
+		return nil, fmt.Errorf("skip.footer.line.count is past the limit of %d", mostFooterLines)
 	}
 	for level, given := range []string{
 		cmp.Or(Unescape(o.Delimiter), d.Properties[fieldDelimiter], d.Properties["serialization.format"]),

@@ -173,7 +173,12 @@ func (s *stripeView) index(c *column, kind streamKind, branch int) (*runIndex, e
 	if kind == streamPresent || kind == streamLength {
 		weigh = func(item int64) int64 { return int64(min(uint64(item), 1<<32)) }
 	} else if c.kind == typeUnion {
-		weigh = func(tag int64) int64 { return map[bool]int64{true: 1}[tag == int64(branch)] }
+		weigh = func(tag int64) int64 {
+			if tag == int64(branch) {
+				return 1
+			}
+			return 0
+		}
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -82,7 +82,7 @@ func (r *runView) explainPatched(f *layout.Figure) {
 	outliers := slices.DeleteFunc(slices.Clone(r.patches), func(p encodings.Patch) bool { return p.Bits == 0 })
 	f.Say("%s, each stored as its distance above the base, %d, which is the least of them. Most distances fit in %s, so that is all that each one gets.",
 		text.Count(r.used, r.noun), int64(r.First), text.Count(r.Width, "bit"))
-	f.Say("%s too large for that. Their low bits stay in line, and their high bits come after, in a list of patches.", text.Count(len(outliers), "outlier")+map[bool]string{true: " is", false: " are"}[len(outliers) == 1])
+	f.Say("%s too large for that. Their low bits stay in line, and their high bits come after, in a list of patches.", text.Count(len(outliers), "outlier")+text.Either(len(outliers) == 1, " is", " are"))
 	f.Draw(r.headerStrip(-1))
 	if len(outliers) == 0 {
 		f.Draw(r.itemsStrip(-1))

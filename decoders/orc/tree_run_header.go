@@ -18,7 +18,7 @@ type headerField struct {
 }
 
 func (r *runView) headerFields() []headerField {
-	values := text.Count(r.Count, map[bool]string{false: "value", true: "byte"}[r.bits])
+	values := text.Count(r.Count, text.Either(r.bits, "byte", "value"))
 	switch r.Kind {
 	case encodings.ByteRepeat, encodings.Stepped:
 		return []headerField{{"count", 8, "run of " + values, "A byte below 128 starts a run, and is its length less 3"}}

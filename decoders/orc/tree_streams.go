@@ -170,7 +170,7 @@ func (v *streamView) mean(number int64, item int) (m meaning, err error) {
 		}
 		return meaning{bare, "there", name + " is there"}, nil
 	case "length":
-		size := text.Count(number, map[bool]string{false: "byte", true: "item"}[v.field.Nested()])
+		size := text.Count(number, text.Either(v.field.Nested(), "item", "byte"))
 		if v.unindexed {
 			name = "the dictionary entry"
 		}

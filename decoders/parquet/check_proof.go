@@ -137,7 +137,7 @@ func (k *chunkCheck) provePage(rows layout.Rows) {
 }
 
 func (k *chunkCheck) proveChunk() {
-	at := k.footer.offset + int64(k.footer.chunkStart(k.group, k.leaf))
+	at := k.metadataOffset()
 	k.proveStatistics(k.statistics, &k.all, k.rows(), at, "the footer")
 	if k.filter != nil {
 		k.Verify("bloom filter", 1)

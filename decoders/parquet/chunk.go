@@ -34,11 +34,11 @@ func (c *chunk) readable() error {
 	var problem error
 	switch {
 	case c.seal != nil && wantsKey(c.seal.locked):
-		return c.footer.fault(c.footer.chunkStart(c.group, c.leaf), c.seal.locked)
+		return c.fault(c.seal.locked)
 	case c.seal != nil && c.seal.locked != nil:
 		problem = fmt.Errorf("cannot be decrypted: %w", c.seal.locked)
 	case c.leaf.physical > typeFixed:
-		return c.footer.fault(c.footer.chunkStart(c.group, c.leaf), layout.Unsupported("column %q is of physical type %d, which is newer than strata", c.leaf.column.Name, int(c.leaf.physical)))
+		return c.fault(layout.Unsupported("column %q is of physical type %d, which is newer than strata", c.leaf.column.Name, int(c.leaf.physical)))
 	case c.external(c.file.footerOffset):
 		return layout.Unsupported("this file only describes others: column %q is stored in %q", c.leaf.column.Name, c.filePath)
 	case !c.described:
@@ -48,7 +48,19 @@ func (c *chunk) readable() error {
 	default:
 		return nil
 	}
-	return c.footer.fault(c.footer.chunkStart(c.group, c.leaf), fmt.Errorf("column %q of row group %d %w", c.leaf.column.Name, c.group, problem))
+	return c.fault(fmt.Errorf("column %q of row group %d %w", c.leaf.column.Name, c.group, problem))
+}
+
+// metadataOffset is where in the file the chunk's metadata starts.
+func (c *chunk) metadataOffset() int64 {
+	if c.footer.rebuilt != nil {
+		return c.footer.offset
+	}
+	return c.footer.offset + int64(c.footer.chunkStarts[c.group*len(c.footer.leaves)+c.leaf.column.Number])
+}
+
+func (c *chunk) fault(err error) error {
+	return c.footer.fault(int(c.metadataOffset()-c.footer.offset), err)
 }
 
 // limit is the offset that no page may pass.

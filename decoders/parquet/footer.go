@@ -2,6 +2,7 @@ package parquet
 
 import (
 	"errors"
+	"sync"
 
 	"strata/decoders/thrift"
 	"strata/layout"
@@ -36,6 +37,9 @@ type footer struct {
 	sortKeys map[int][]sortKey
 	// claimedEnd is the greatest offset that the footer gives to anything.
 	claimedEnd int64
+
+	listing sync.Once
+	pieces  []piece
 }
 
 // columnTotals sums up a leaf column's chunks.
@@ -193,14 +197,6 @@ func (ft *footer) chunkMeta(into *chunkMeta, group, column int) {
 	if into.readChunk(&r, thrift.Struct, new(echoes)); into.seal != nil {
 		ft.unseal(into, group, column)
 	}
-}
-
-// chunkStart is where in the footer a chunk's metadata starts.
-func (ft *footer) chunkStart(group int, l *leaf) int {
-	if ft.rebuilt != nil {
-		return 0
-	}
-	return int(ft.chunkStarts[group*len(ft.leaves)+l.column.Number])
 }
 
 // fault places an error within the footer.

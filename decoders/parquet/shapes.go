@@ -80,7 +80,7 @@ func (k *chunkCheck) proveShapes(v *table.Vector, count int) {
 		if k.shapesRefuted = err != nil || refuted != nil; err != nil {
 			k.refuted(table.BadValues.At(k.page.header.offset, err), k.rows(), "")
 		} else if refuted != nil {
-			k.refuted(table.FalseBounds.At(k.footer.offset+int64(k.footer.chunkStart(k.group, k.leaf)), refuted), k.rows(), "")
+			k.refuted(table.FalseBounds.At(k.metadataOffset(), refuted), k.rows(), "")
 		}
 	}
 }

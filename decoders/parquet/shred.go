@@ -208,7 +208,9 @@ func (c *shredded) appendBody(dst []byte, l *leaf) []byte {
 	for _, v := range c.values {
 		switch l.physical { // the decoder has checked the numbers' syntax
 		case typeBoolean:
-			flags = append(flags, map[bool]int64{true: 1}[v.kind == 't'])
+			if flags = append(flags, 0); v.kind == 't' {
+				flags[len(flags)-1] = 1
+			}
 		case typeInt64:
 			n, _ := strconv.ParseInt(v.text, 10, 64)
 			dst = binary.LittleEndian.AppendUint64(dst, uint64(n))

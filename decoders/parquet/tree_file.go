@@ -80,6 +80,11 @@ func (f *file) fillRoot(t *layout.Tile) error {
 
 // pieces lists everything that the footer points at, in file order.
 func (f *file) pieces(ft *footer) []piece {
+	ft.listing.Do(func() { ft.pieces = f.listPieces(ft) })
+	return ft.pieces
+}
+
+func (f *file) listPieces(ft *footer) []piece {
 	pieces := make([]piece, 0, len(ft.rows)*len(ft.leaves))
 	var c chunk
 	after := int64(magicSize)

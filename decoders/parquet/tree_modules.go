@@ -126,7 +126,7 @@ func signatureLeftover(m *module) func(*layout.Node) (bool, error) {
 		if err != nil || len(data.Data) != signatureSize {
 			return false, err
 		}
-		n.Label, n.Kind, n.Term, n.Summary = "signature", "signature", "signature", map[bool]string{true: "not verified", false: "verified"}[m.key == nil]
+		n.Label, n.Kind, n.Term, n.Summary = "signature", "signature", "signature", text.Either(m.key == nil, "not verified", "verified")
 		n.Explain = layout.Says("The nonce and the tag that encrypting the footer gives; the ciphertext is not kept. It is %s.", n.Summary)
 		n.Fill = func(t *layout.Tile) error {
 			t.Add(nonceNode(data.Slice(0, nonceSize)))

@@ -216,6 +216,7 @@ var ErrBinarySerDe = hive.NewOptionError("this is a text file, and LazyBinary is
 func (f *file) openDelimited(sample []byte, start int, whole bool, serde *hive.SerDe, o Options) error {
 	rules := serde.Rules()
 	header := strings.ToLower(o.Header)
+	f.footerLines = rules.FooterLines
 	if header == "" && rules.SkippedLines > 0 {
 		header, start = "yes", f.skipLines(sample, start, rules.SkippedLines-1)
 	}
@@ -338,15 +339,15 @@ func (f *file) describeDialect(r *reading, isHive bool, how, header string) {
 	add := func(label, format string, args ...any) {
 		f.facts = append(f.facts, layout.Fact{Label: label, Text: fmt.Sprintf(format, args...)})
 	}
-	add("dialect", "%s", map[bool]string{true: `Hive's text: quotes are plain, and \N is null`, false: "CSV: fields may be quoted"}[isHive])
+	add("dialect", "%s", text.Either(isHive, `Hive's text: quotes are plain, and \N is null`, "CSV: fields may be quoted"))
 	if r.delimiter == '\n' {
 		add("delimiter", "none found, so there is one column; --delimiter overrides")
 	} else {
-		add("delimiter", "%s (%s)", delimiterName(r.delimiter)+map[bool]string{true: " and a space"}[r.spaced], how)
+		add("delimiter", "%s (%s)", delimiterName(r.delimiter)+text.Either(r.spaced, " and a space", ""), how)
 	}
 	found := "none"
 	if slices.ContainsFunc(f.preamble, func(part opening) bool { return part.name == "header" }) {
-		found = map[bool]string{false: "the first row", true: "the row below the title"}[len(r.titles) > 0]
+		found = text.Either(len(r.titles) > 0, "the row below the title", "the first row")
 	}
 	if header == "" && !isHive {
 		found += " (inferred; --header yes|no overrides)"

@@ -83,7 +83,7 @@ func (s *scanner) next(c *chunk) (err error) {
 			break // damage can take long to find, and once is enough
 		}
 		var length int
-		if length, err = s.syntax.cut(data[at:], s.at.row == 0 && at == 0, errors.Is(s.stop, io.EOF)); err == nil {
+		if length, err = s.cutRow(data[at:], s.at.row == 0 && at == 0, errors.Is(s.stop, io.EOF)); err == nil {
 			at += length
 			c.ends = append(c.ends, int32(at))
 		} else if errors.Is(err, errMore) {
@@ -105,6 +105,19 @@ func (s *scanner) next(c *chunk) (err error) {
 	c.data, s.ahead, s.at = data[:at], append(s.ahead[:0], data[at:]...), s.at.after(data[:at], len(c.ends))
 	s.at.stored = s.content.Stored(s.at.offset)
 	return err
+}
+
+// cutRow takes a line for a row only if there are enough after it for the footer.
+func (f *file) cutRow(data []byte, first, atEnd bool) (int, error) {
+	length, err := f.syntax.cut(data, first, atEnd)
+	for at, left := length, f.footerLines; err == nil && left > 0; left-- {
+		more, later := f.syntax.cut(data[at:], false, atEnd)
+		if errors.Is(later, errMore) || errors.Is(later, io.EOF) {
+			return 0, later
+		}
+		at += more
+	}
+	return length, err
 }
 
 func (s *scanner) readMore(data []byte, rowStart int) ([]byte, error) {

@@ -90,7 +90,9 @@ type file struct {
 
 	syntax   syntax
 	preamble []opening
-	facts    []layout.Fact
+	// footerLines at the end are no rows.
+	footerLines int
+	facts       []layout.Fact
 	// described is format, with the Hive clauses that depend on this file.
 	described table.Format
 	// unclear is why the syntax could not be settled.

@@ -144,7 +144,7 @@ func (v *valueView) fill(t *layout.Tile, data layout.Buffer) error {
 	} else if v.depth == maxDepth {
 		return fmt.Errorf("the variant is nested past the limit of %d levels", maxDepth)
 	}
-	size, offsets := map[bool]string{false: "small", true: "large"}[v.keys.start > 2], fmt.Sprintf("%d-byte offsets", v.starts.width)
+	size, offsets := text.Either(v.keys.start > 2, "large", "small"), fmt.Sprintf("%d-byte offsets", v.starts.width)
 	noun, fields := "array", []layout.BitField{layout.Field(3, ""), layout.Field(1, size)}
 	if v.isObject() {
 		noun, fields = "object", []layout.BitField{layout.Field(1, ""), layout.Field(1, size), layout.Field(2, fmt.Sprintf("%d-byte keys", v.keys.width))}

@@ -102,7 +102,7 @@ func (h header) fillPoints(t *layout.Tile, data layout.Buffer) error {
 
 func (h header) fillParts(t *layout.Tile, data layout.Buffer) {
 	type state struct{ at, done int }
-	noun, count := map[bool]string{true: "ring", false: "shape"}[h.kind() == typePolygon], int(h.order.Uint32(data.Data))
+	noun, count := text.Either(h.kind() == typePolygon, "ring", "shape"), int(h.order.Uint32(data.Data))
 	t.Add(h.integerNode("count", data.Slice(0, countSize), "The number of "+noun+"s is %s."))
 	parts := &layout.Sequence[state]{
 		Span: data.From(countSize).Whole(), Prefix: noun + "_", Start: state{at: countSize},
@@ -121,7 +121,7 @@ func (h header) fillParts(t *layout.Tile, data layout.Buffer) {
 				fill = Describe(n, part.Data)
 			} else {
 				n.Summary = text.Count(h.order.Uint32(part.Data), "point")
-				n.Explain = layout.Says("%s, as %s of which the last repeats the first.", map[bool]string{true: "The outline", false: "A hole"}[number == 0], n.Summary)
+				n.Explain = layout.Says("%s, as %s of which the last repeats the first.", text.Either(number == 0, "The outline", "A hole"), n.Summary)
 			}
 			n.Fill = func(t *layout.Tile) error { return fill(t, part) }
 			return nil

@@ -75,7 +75,10 @@ func spellRows(ctx context.Context, file table.File, fields []*table.Field) iter
 	}
 	return func(yield func(*spelledRows, error) bool) {
 		err := Scan(ctx, file, table.Request{Fields: fields, Count: -1}, Workers(), newWorker, func(r *spelledRows) error {
-			return map[bool]error{false: errEnough}[yield(r, nil)]
+			if !yield(r, nil) {
+				return errEnough
+			}
+			return nil
 		})
 		if err != nil && !errors.Is(err, errEnough) {
 			yield(nil, err)

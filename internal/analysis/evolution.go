@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"strata/internal/table"
+	"strata/internal/text"
 )
 
 // Change is one difference between two schemas.
@@ -55,7 +56,7 @@ func pairChildren(a, b *table.Field, byIdentity bool) (pairs []pair) {
 }
 
 func nullability(f *table.Field) string {
-	return map[bool]string{false: "required", true: "optional"}[f.Nullable]
+	return text.Either(f.Nullable, "optional", "required")
 }
 
 // CompareSchemas lists how a second schema differs from a first.

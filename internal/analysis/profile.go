@@ -101,8 +101,10 @@ func ProfileColumn(ctx context.Context, file table.File, column int, rows int64)
 
 // binning covers a range with bins of a round width: 1, 2 or 5 times a power of ten.
 func binning(field *table.Field, least, greatest float64) (start, width float64, count int) {
-	if least >= greatest {
-		return least, 1, map[bool]int{true: 1}[least == greatest]
+	if least == greatest {
+		return least, 1, 1
+	} else if least > greatest {
+		return least, 1, 0
 	}
 	rough := max(greatest/(mostBins-1)-least/(mostBins-1), 1e-300)
 	if field.Kind != table.Float && field.Kind != table.Decimal {

@@ -132,7 +132,7 @@ func Shape(file table.File, row int64, line RecordLine) (string, error) {
 		if (s.Role == layout.RolePresence || isLength) && s.Node.Column != nil && s.Node.Column.Name == own && !seen[s.Role] {
 			value := s.Node.Value
 			if !isLength {
-				value = map[bool]string{false: "1", true: "0"}[line.Null] // the node may be a whole byte of flags
+				value = text.Either(line.Null, "0", "1") // the node may be a whole byte of flags
 			}
 			parts, seen[s.Role] = append(parts, s.Role+" "+value), true
 		}

@@ -9,6 +9,7 @@ import (
 
 	"strata/internal/source"
 	"strata/internal/table"
+	"strata/internal/text"
 	"strata/layout"
 )
 
@@ -150,7 +151,7 @@ func (s *sizer) column(c *layout.Column) *Part {
 func (s *sizer) partOf(n *layout.Node) *Part {
 	switch {
 	case n.Class == layout.Damaged:
-		return s.other(GapPart, map[bool]string{true: "unexplained", false: "damaged"}[n.Kind == layout.KindGap])
+		return s.other(GapPart, text.Either(n.Kind == layout.KindGap, "unexplained", "damaged"))
 	case n.Kind == layout.KindPadding:
 		return s.other(PaddingPart, "padding")
 	case (n.Class == layout.Unused || n.Kind == layout.KindEncrypted) && n.Column == nil:

@@ -21,6 +21,7 @@ func Store(file table.File) (table.ColumnStore, error) {
 
 // Chunks describes a leaf column in each of a file's units.
 func Chunks(ctx context.Context, store table.ColumnStore, column, units int) (chunks []table.Extent, err error) {
+	chunks = make([]table.Extent, 0, max(units, 0))
 	for unit := 0; unit < units && ctx.Err() == nil; unit++ {
 		chunk, err := store.Chunk(column, unit)
 		if err != nil {
@@ -30,6 +31,11 @@ func Chunks(ctx context.Context, store table.ColumnStore, column, units int) (ch
 		Advance(ctx, 1)
 	}
 	return chunks, ctx.Err()
+}
+
+// Locked reports whether any of some extents is encrypted with a key that was not given.
+func Locked(extents []table.Extent) bool {
+	return slices.ContainsFunc(extents, func(e table.Extent) bool { return e.Locked })
 }
 
 // Range is the least and the greatest value of some extents.
@@ -94,6 +100,10 @@ func Order(field *table.Field, extents []table.Extent) string {
 	}
 	if slices.Reverse(bounded); follows(bounded) {
 		return "ranges descend and do not overlap"
+	}
+	// Two that overlap settle it, and spare sorting very many.
+	if a, b := &bounded[0], &bounded[1]; field.Compare(Greatest(a), Least(b)) > 0 && field.Compare(Greatest(b), Least(a)) > 0 {
+		return "ranges overlap"
 	}
 	if slices.SortFunc(bounded, func(a, b table.Extent) int { return field.Compare(Least(&a), Least(&b)) }); follows(bounded) {
 		return "ranges do not overlap, but are in no order"

@@ -10,6 +10,7 @@ import (
 	"strata/internal/predicate"
 	"strata/internal/source"
 	"strata/internal/table"
+	"strata/internal/text"
 	"strata/layout"
 )
 
@@ -222,7 +223,7 @@ func (j *unitJudge) describe() {
 		v := &j.verdicts[i]
 		v.Name, v.Path = fmt.Sprint(j.format.Unit, " ", j.unit), fmt.Sprint("/", strings.ReplaceAll(j.format.Unit, " ", "_"), "_", j.unit)
 		if j.predicate == nil || len(j.evidence) == 0 {
-			v.Reason = map[bool]string{true: "no predicate", false: "no rows"}[j.predicate == nil]
+			v.Reason = text.Either(j.predicate == nil, "no predicate", "no rows")
 			continue
 		}
 		t := j.predicate.Tests[0]

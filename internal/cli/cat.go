@@ -86,11 +86,7 @@ func (c *cat) catFile(cmd *cobra.Command, file table.File, _ []string) error {
 	if err != nil {
 		return err
 	}
-	if sayCaveats(request.Fields); p != nil {
-		sayCaveats(slices.DeleteFunc(slices.Clone(p.Fields), func(tested *table.Field) bool {
-			return (&table.Field{Children: request.Fields}).ChildIndex(tested.ID) >= 0
-		}))
-	}
+	sayQueryCaveats(request.Fields, p)
 	return c.pastDamage(ctx, file, "", func(file table.File) error {
 		if p != nil {
 			file = analysis.Where(ctx, file, p)
@@ -127,6 +123,15 @@ func nameTheWayOn(file table.File, err error) error {
 		return fmt.Errorf("%w; --skip-corrupt prints the rows that are whole", err)
 	}
 	return err
+}
+
+// sayQueryCaveats covers the columns that are only tested too. The predicate may be nil.
+func sayQueryCaveats(printed []*table.Field, p *predicate.Predicate) {
+	if sayCaveats(printed); p != nil {
+		sayCaveats(slices.DeleteFunc(slices.Clone(p.Fields), func(tested *table.Field) bool {
+			return (&table.Field{Children: printed}).ChildIndex(tested.ID) >= 0
+		}))
+	}
 }
 
 func sayCaveats(fields []*table.Field) {

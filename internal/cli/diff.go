@@ -12,6 +12,7 @@ import (
 	"strata/internal/analysis"
 	"strata/internal/source"
 	"strata/internal/table"
+	"strata/internal/text"
 	"strata/ui"
 	"strata/views"
 )
@@ -103,7 +104,7 @@ func diffJSON(d *analysis.Difference) object {
 	if d.Rows == nil {
 		return o
 	}
-	cell := func(c analysis.Cell) string { return map[bool]string{true: "null", false: table.Quote(c.Text)}[c.Null] }
+	cell := func(c analysis.Cell) string { return text.Either(c.Null, "null", table.Quote(c.Text)) }
 	return o.raw("data", object{}.int("a_rows", d.Rows.Rows[0]).int("b_rows", d.Rows.Rows[1]).int("differing", d.Rows.Differing).
 		raw("unmatched_columns", array(d.Rows.Unmatched, table.Quote)).raw("first", array(d.Rows.First, func(c analysis.CellDifference) string {
 		return object{}.int("row", c.Row).text("column", c.Column).raw("a", cell(c.Values[0])).raw("b", cell(c.Values[1])).String()

@@ -118,8 +118,10 @@ func (a *app) printScene(ctx context.Context, step *learn.Step) error {
 			return err
 		}
 		return a.printReport(report)
+	case step.Tab == "columns" && step.Column == "":
+		return a.stats(ctx, file, nil)
 	case step.Tab == "columns":
-		return a.stats(ctx, file, map[bool]*string{true: &step.Column}[step.Column != ""])
+		return a.stats(ctx, file, &step.Column)
 	case step.Tab == "record":
 		return a.printRecord(ctx, file, max(step.Row, 0))
 	case step.Tab == "data":
@@ -146,7 +148,11 @@ func (a *app) printScene(ctx context.Context, step *learn.Step) error {
 	}
 	a.out.width = 0 // a line that is cut could lose the very number that the step is about
 	p := treePrinter{app: a, limit: 2 * shownRows, offsetWidth: len("+100,000")}
-	return cmp.Or(err, p.print(n, n.Path(), map[bool]int64{true: 1}[step.Pane != "lens"], "", ""))
+	depth := int64(1)
+	if step.Pane == "lens" {
+		depth = 0
+	}
+	return cmp.Or(err, p.print(n, n.Path(), depth, "", ""))
 }
 
 // printBytes prints the start of a node as bytes and letters.

@@ -32,7 +32,7 @@ func showProgress(ctx context.Context, what string) (_ context.Context, stop fun
 				so, total := progress.Done.Load(), progress.Total.Load()
 				reached := text.Percent(min(so, total), total)
 				if total <= 0 {
-					reached = map[bool]string{true: text.Size(so)}[total < 0]
+					reached = text.Either(total < 0, text.Size(so), "")
 				}
 				fmt.Fprintf(os.Stderr, "%s%s… %s", erase, what, reached)
 			}

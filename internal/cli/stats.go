@@ -96,7 +96,7 @@ func (a *app) fileStats(ctx context.Context, store table.ColumnStore, summary *t
 		}
 		row := []views.Line{views.Ink(t.Column(number), c.Path), views.Ink(t.Text, c.Field.TypeName()), views.Known(t, c.Nulls), {}, {}, views.Ink(t.Muted, order)}
 		switch {
-		case slices.ContainsFunc(chunks, func(e table.Extent) bool { return e.Locked }):
+		case analysis.Locked(chunks):
 			row[5] = views.Ink(t.Muted, "encrypted")
 		case box != nil:
 			row[3], row[4], row[5] = views.Ink(t.Text, box.Corner(0)), views.Ink(t.Text, box.Corner(1)), views.Ink(t.Muted, strings.Join(box.Types, ", "))

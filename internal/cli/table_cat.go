@@ -26,7 +26,8 @@ func (c *cat) catTable(ctx context.Context, t *dataset.Table) error {
 	if t.SuspectHeaders() && c.options.Text.Header == "" {
 		return usagef("the first lines of %s and %s have no name in common: give --header no if they are rows, or --header yes", t.Variants[0].Members[0].Name, t.Variants[1].Members[0].Name)
 	}
-	sayCaveats(fields)
+	p, _ := predicate.Parse(c.where, t.Schema) // it has been parsed before, unless it is empty
+	sayQueryCaveats(fields, p)
 	export := c.export()
 	if c.asTable() {
 		grid := c.newGrid(fields)

@@ -168,7 +168,7 @@ func (t *Table) Statistics(ctx context.Context, o Opened) (all []Statistics, err
 		}
 		if r := analysis.Enclose(field, chunks); r != nil {
 			s.Least, s.Greatest, s.Doubt = Bound{field, r.Least}, Bound{field, r.Greatest}, r.Doubt
-		} else if slices.ContainsFunc(chunks, func(e table.Extent) bool { return e.Locked }) {
+		} else if analysis.Locked(chunks) {
 			s.Doubt = "encrypted in " + o.Name
 		} else if s.Nulls != s.Rows {
 			s.Doubt = o.Name + " has no bounds"

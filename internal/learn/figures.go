@@ -138,7 +138,7 @@ func (l *loader) reads(names []string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return map[bool]string{true: "yes", false: "no"}[d.Obstacles[0] == nil], nil
+	return text.Either(d.Obstacles[0] == nil, "yes", "no"), nil
 }
 
 func (l *loader) encodedSize(encoding, values string) (string, error) {

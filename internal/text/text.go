@@ -75,6 +75,14 @@ func Percent[T Integer](part, whole T) string {
 	}
 }
 
+// Either picks one of two wordings.
+func Either(holds bool, ifSo, ifNot string) string {
+	if holds {
+		return ifSo
+	}
+	return ifNot
+}
+
 // Unsafe reports whether a terminal would act on r, or reorder text around it, instead of showing it.
 func Unsafe(r rune) bool {
 	return r < 0x20 || r >= 0x7f && r <= 0x9f || r == 0x061c || r == 0x200e || r == 0x200f ||
