@@ -234,7 +234,8 @@ func TestSoundFilesHaveNoErrors(t *testing.T) {
 
 func TestLeavesThatDisagreeAreFound(t *testing.T) {
 	p, disagreements := newPatient("parquet/nested-deep-v1.parquet"), 0
-	for chunk := range must(p.sound.Root().Resolve("/row_group_1")).Children() {
+	for chunk, err := range must(p.sound.Root().Resolve("/row_group_1")).Children() {
+		must(0, err)
 		for trial := range int64(24) {
 			at := p.start(chunk.Path()+"/page_0/body") + 8 + 3*trial
 			p.data[at] ^= 2

@@ -70,11 +70,12 @@ func ReadHybrid[T Unsigned](h *Hybrid, dst []T) error {
 			h.run, h.used = run, 0
 		}
 		n := min(len(dst), h.run.Count-h.used)
-		if h.run.Packed {
+		switch {
+		case h.run.Packed:
 			Unpack(dst[:n], h.data[h.run.Body:], h.width, h.used)
-		} else if h.run.Value == 0 {
+		case h.run.Value == 0:
 			clear(dst[:n])
-		} else {
+		default:
 			Fill(dst[:n], T(h.run.Value))
 		}
 		dst, h.used = dst[n:], h.used+n

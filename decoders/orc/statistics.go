@@ -60,8 +60,10 @@ func (c *column) statisticsField() int {
 	if c.field == nil {
 		return 0
 	}
-	return map[table.Kind]int{table.Int: 2, table.Float: 3, table.String: 4, table.Bool: 5, table.Decimal: 6, table.Date: 7, table.Timestamp: 9}[c.field.Kind]
+	return statisticsFields[c.field.Kind]
 }
+
+var statisticsFields = [math.MaxUint8 + 1]int{table.Int: 2, table.Float: 3, table.String: 4, table.Bool: 5, table.Decimal: 6, table.Date: 7, table.Timestamp: 9}
 
 // readBounds takes the fields of the message for the column's type, by number.
 func (s *statistics) readBounds(ft *footer, c *column, parts [7]protobuf.Field) {

@@ -43,7 +43,7 @@ type columnEncoding struct {
 }
 
 func (f *file) readStripe(ft *footer, number int) (*stripe, error) {
-	s := &stripe{file: f, tail: ft, number: number, stripeInfo: &ft.stripes[number], byKey: map[streamKey]*stream{}}
+	s := &stripe{file: f, tail: ft, number: number, stripeInfo: &ft.stripes[number]}
 	if whole := s.whole(); whole.end() > f.script.encryptedStats.offset {
 		return nil, &layout.Fault{Path: "/footer", Offset: f.script.footer.offset, Err: table.BadOffset.Errorf(
 			"stripe %d claims %d bytes at offset %d, but the data ends at %d", number, whole.length, whole.offset, f.script.encryptedStats.offset)}
@@ -62,7 +62,8 @@ func (f *file) readStripe(ft *footer, number int) (*stripe, error) {
 
 func (s *stripe) parseFooter(data []byte) error {
 	var r protobuf.Reader
-	next := s.index.offset
+	next, columns := s.index.offset, min(len(s.tail.columns), len(data))
+	s.streams, s.encodings = make([]stream, 0, 2*columns), make([]columnEncoding, 0, columns)
 	for f := range r.Fields(data) {
 		switch f.Number {
 		case 1:
@@ -77,6 +78,7 @@ func (s *stripe) parseFooter(data []byte) error {
 			s.zone = string(f.Bytes)
 		}
 	}
+	s.byKey = make(map[streamKey]*stream, len(s.streams))
 	for i := range s.streams {
 		s.byKey[s.streams[i].streamKey] = &s.streams[i]
 	}

@@ -32,6 +32,7 @@ func (f *file) Summary() (*table.Summary, error) {
 		return nil, err
 	}
 	ft, _ := f.footer()
+	s.Columns = slices.Grow(s.Columns, len(ft.leaves))
 	for _, c := range ft.leaves {
 		column := table.ColumnSummary{Path: c.shown.Name, Field: c.field, Codecs: s.Codecs, Encoded: -1}
 		column.Values, column.Nulls = countNulls(c, ft.rows, ft.fileStatistics(c))

@@ -65,8 +65,9 @@ func (k *chunkCheck) startOutlines(witnesses []witness) {
 func (k *chunkCheck) extendOutlines() {
 	for i := range k.outlines {
 		o := &k.outlines[i]
-		rep, def := k.rep, append(k.outlineDef[:0], k.def...)
-		if k.outlineDef = def; k.leaf.rep > o.child.slotRep {
+		k.outlineDef = append(k.outlineDef[:0], k.def...)
+		rep, def := k.rep, k.outlineDef
+		if k.leaf.rep > o.child.slotRep {
 			k.outlineRep, rep = encodings.Extend(k.outlineRep[:0], len(def))
 			kept := 0
 			for at, level := range k.rep {

@@ -37,6 +37,7 @@ func (f *file) Summary() (*table.Summary, error) {
 	}
 	const mostLocksNoted = 4
 	ft, _ := f.skimmed()
+	s.Columns = slices.Grow(s.Columns, len(ft.leaves))
 	for _, l := range ft.leaves {
 		field := l.field
 		totals := &ft.totals[l.column.Number]

@@ -24,7 +24,8 @@ def commands(strata: str, file: Path) -> dict[str, str]:
     column, value = next(iter(json.loads(ask("cat", "--skip", str(rows // 2), "--limit", "1")).items()))
     where = f"{column} = " + (f"'{value}'" if isinstance(value, str) else str(value))
     size = int(subprocess.run(["bash", "-c", '"$0" cat "$1" | wc -c', strata, file], capture_output=True, check=True).stdout)
-    quick = {"meta": ["meta"], "tree": ["tree"], "head": ["cat", "--limit", "20"], "seek": ["cat", "--skip", str(rows * 4 // 5), "--limit", "20"],
+    quick = {"meta": ["meta"], "schema": ["schema"], "tree": ["tree"], "hex": ["hex", "--offset", str(file.stat().st_size // 2), "--length", "256"],
+             "head": ["cat", "--limit", "20"], "seek": ["cat", "--skip", str(rows * 4 // 5), "--limit", "20"],
              "locate": ["locate", "--row", str(rows // 2), "--column", column], "stats": ["stats"], "sizes": ["sizes"],
              "plan": ["plan", "--where", where], "where": ["cat", "--where", where]}
     bulk = {"jsonl": ["cat"], "csv": ["cat", "--format", "csv"], "check": ["check"], "diff": ["diff", str(file), "--data"]}

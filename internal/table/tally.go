@@ -64,7 +64,7 @@ func FirstBadText(v *Vector) []byte {
 	}
 	between := func(at uint32) bool { return int(at) == len(data) || utf8.RuneStart(data[at]) }
 	for i, ref := range v.Bytes.Refs {
-		if !(whole.IsUTF8() && between(ref.Start) && between(ref.Start+ref.Length)) && !fastutf8.Valid(v.Bytes.At(i)) {
+		if proven := whole.IsUTF8() && between(ref.Start) && between(ref.Start+ref.Length); !proven && !fastutf8.Valid(v.Bytes.At(i)) {
 			return bytes.Clone(v.Bytes.At(i))
 		}
 	}
