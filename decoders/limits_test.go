@@ -72,8 +72,12 @@ func TestALongBlockIsReadInSmallBatches(t *testing.T) {
 		}
 		return nil
 	}))
-	got, err := export(t, must(sample{}.open(avroBlock(`"long"`, "null", rows+1, records))), 0, -1, 3)
-	if err == nil || len(got) < rows*9/10 || !slices.Equal(got, want[:len(got)]) {
-		t.Errorf("a block that ends early gives %d rows: %v", len(got), err)
+	// Two records become one, or one two, which shows only at the block's end.
+	for _, at := range []int{5, 64} {
+		long[len(long)-16-len(records)+at] ^= 0x80
+		if got, err := export(t, must(sample{}.open(slices.Concat(short, long[header:]))), 0, -1, 3); err == nil || !slices.Equal(got, want[:3]) {
+			t.Errorf("a damaged block gives %d rows: %v", len(got), err)
+		}
+		long[len(long)-16-len(records)+at] ^= 0x80
 	}
 }

@@ -179,10 +179,13 @@ type reader struct {
 func (c *container) NewReader([]bool) blocks.Reader { return &reader{container: c} }
 
 func (r *reader) Open(fetch blocks.Fetcher, b blocks.Block) (err error) {
-	r.at, r.err, r.emptyItems, r.done = 0, nil, 0, 0
+	r.Rewind()
 	r.data, err = r.records(fetch, b, &r.buffer)
 	return err
 }
+
+// Rewind implements blocks.Rewinder.
+func (r *reader) Rewind() { r.at, r.err, r.emptyItems, r.done = 0, nil, 0, 0 }
 
 func (r *reader) Read(v *table.Vector, rows int) error {
 	for range rows {

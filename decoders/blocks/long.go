@@ -24,7 +24,7 @@ func (b *batches) nextOfLong() table.Job {
 		l.worker, l.turn = b.newWorker(b.wanted), make(chan error, 1)
 		l.turn <- nil
 	}
-	p, first, opens, turn, next := l.rest, b.row, !l.opened, l.turn, make(chan error, 1)
+	p, whole, first, opens, turn, next := l.rest, l.rest, b.row, !l.opened, l.turn, make(chan error, 1)
 	p.take = min(p.take, jobRows, int(max(jobBytes*int64(p.Rows)/(p.End-p.Offset), 1)))
 	l.rest.skip, l.rest.take, l.opened, l.turn, b.row = p.skip+p.take, l.rest.take-p.take, true, next, first+int64(p.take)
 	return func(batch *table.Batch) error {
@@ -36,7 +36,7 @@ func (b *batches) nextOfLong() table.Job {
 		err = table.Guard(func() (err error) {
 			rows := &b.start(batch, first).rows
 			if opens {
-				err = l.open(l.fetcher(b.source, p.End), b.Header.Schema, p)
+				err = b.openLong(whole)
 			}
 			if err == nil {
 				err = l.read(rows, p)
@@ -50,4 +50,26 @@ func (b *batches) nextOfLong() table.Job {
 		})
 		return err
 	}
+}
+
+// Rewinder is a Reader that can go back to its block's first row without decompressing it again.
+type Rewinder interface{ Rewind() }
+
+// openLong first reads a block through, unless a checksum vouches for it: one that fails near its end may have yielded wrong rows before.
+func (b *batches) openLong(p piece) error {
+	w, schema, fetch := b.long.worker, b.Header.Schema, b.long.fetcher(b.source, p.End)
+	if b.Checksummed {
+		return w.open(fetch, schema, p)
+	}
+	end := piece{Block: p.Block, skip: p.skip + p.take}
+	if err := w.open(fetch, schema, end); err != nil {
+		return err
+	} else if err := w.read(&w.skipped, end); err != nil {
+		return err
+	}
+	if rewinder, rewinds := w.reader.(Rewinder); rewinds {
+		rewinder.Rewind()
+		return w.pass(schema, p.skip)
+	}
+	return w.open(fetch, schema, p)
 }

@@ -172,10 +172,16 @@ func (b *batches) project(batch *table.Batch, rows *table.Vector) {
 
 // open brings the reader to a piece's first row.
 func (w *worker) open(fetch Fetcher, schema *table.Field, p piece) error {
-	err := w.reader.Open(fetch, p.Block)
-	for left := p.skip; left > 0 && err == nil; left -= jobRows {
+	if err := w.reader.Open(fetch, p.Block); err != nil {
+		return err
+	}
+	return w.pass(schema, p.skip)
+}
+
+func (w *worker) pass(schema *table.Field, rows int) (err error) {
+	for ; rows > 0 && err == nil; rows -= jobRows {
 		w.skipped.Prepare(schema)
-		err = w.reader.Read(&w.skipped, min(left, jobRows))
+		err = w.reader.Read(&w.skipped, min(rows, jobRows))
 	}
 	return err
 }

@@ -26,6 +26,8 @@ type chunkCheck struct {
 
 	outlines               []outline
 	outlineRep, outlineDef []uint8
+	// lastDef is the level of the entry before those in def.
+	lastDef uint8
 }
 
 func (f *file) checkChunks(o *table.Outcome, ft *footer, group *groupCheck, leaves []*leaf, prove bool) {
@@ -124,7 +126,7 @@ func (k *chunkCheck) skipDamage(code table.Code, offset int64, err error, from i
 		return false
 	}
 	k.lose(code, offset, err, from, k.locations[at].firstRow)
-	k.next, k.row, k.entries = k.locations[at].offset, k.locations[at].firstRow, -1
+	k.next, k.row, k.entries, k.lastDef = k.locations[at].offset, k.locations[at].firstRow, -1, k.leaf.def
 	return true
 }
 
@@ -139,6 +141,9 @@ func (k *chunkCheck) decodePage() error {
 		}
 		if err == nil {
 			err = k.readEntries(entries, &k.decodedValues)
+		}
+		if err == nil {
+			err = k.checkRepeats()
 		}
 		if err != nil {
 			return err

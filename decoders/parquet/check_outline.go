@@ -105,3 +105,27 @@ func (all *outlines) add(told []outline, whole bool) {
 		all.sums[o.parent] = sum
 	}
 }
+
+// checkRepeats tests the last levels read: an entry that goes on with a list must be an item of it, and follow one.
+func (k *chunkCheck) checkRepeats() error {
+	if len(k.rep) == 0 {
+		return nil
+	}
+	// Entries that start a row fill the last word.
+	var padding [7]uint8
+	k.outlineRep = append(append(k.outlineRep[:0], k.rep...), padding[:]...)
+	k.outlineDef = append(append(append(k.outlineDef[:0], k.lastDef), k.def...), padding[:]...)
+	rep, def := k.outlineRep, k.outlineDef
+	k.lastDef = k.def[len(k.def)-1]
+	var stray uint64
+	for list := k.leaf.element; list.rep > 0; list = list.parent {
+		for at := 0; list.repetition == repeated && at < len(k.rep); at += 8 {
+			items := eachAtLeast(eightLevels(def, at), eachByte(list.def)) & eachAtLeast(eightLevels(def, at+1), eachByte(list.def))
+			stray |= eachAtLeast(eightLevels(rep, at), eachByte(list.rep)) &^ items
+		}
+	}
+	if stray != 0 {
+		return table.BadLevels.Errorf("the levels go on with a list that is empty or null")
+	}
+	return nil
+}

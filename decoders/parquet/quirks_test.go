@@ -252,3 +252,17 @@ func TestLevelsAreSpelledOut(t *testing.T) {
 		}
 	}
 }
+
+func TestAnItemOfAnEmptyListIsFound(t *testing.T) {
+	// Each section has its length, and then one packed group of eight levels.
+	const rep = 0b10
+	for def, stray := range map[byte]bool{0b11: false, 0b10: true, 0b01: true} {
+		page := testPage{values: 2, levels: encRLE, body: append([]byte{2, 0, 0, 0, 3, rep, 2, 0, 0, 0, 3, def}, ints(1, 2)...)}
+		data := testFile{column: fixture{1: int(typeInt32), 3: int(repeated)}, pages: []testPage{page}}.bytes()
+		report, err := analysis.Check(t.Context(), source.FromBytes("test", data), open(t, data), nil)
+		found := slices.ContainsFunc(report.Findings, func(f analysis.Folded) bool { return f.Code == table.BadLevels })
+		if err != nil || found != stray {
+			t.Errorf("definition levels %02b: %v, %v", def, report.Findings, err)
+		}
+	}
+}

@@ -16,7 +16,7 @@ import (
 type rowGroup struct {
 	number     int
 	prefetched source.Range
-	// decoded is the size of all that is read of it, or 0 if other cores have work enough.
+	// decoded is about the size of all that is read of it, to tell whether one chunk is most of that. 0 says not to ask.
 	decoded int64
 }
 

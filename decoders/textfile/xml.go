@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"strings"
 	"sync"
 
 	"strata/decoders/hive"
@@ -21,7 +22,7 @@ type xmlRows struct {
 type element struct {
 	name       []byte
 	attributes []attribute
-	children   []element
+	children   []*element
 	xmlText
 	// Its start tag lies from start to inside, and its end tag from closing to end.
 	start, inside, closing, end int
@@ -39,7 +40,7 @@ func (f *file) openXML(sample []byte, start int) {
 	x := xmlRows{entities: map[string]string{}}
 	s := xmlScanner{entities: x.entities, data: sample[start:], atEnd: len(sample) < sampleSize, directive: func(directive []byte) {
 		for _, match := range plainEntity().FindAllSubmatch(directive, -1) {
-			if value := string(match[2]) + string(match[3]); len(value) <= longestEntity {
+			if value := string(match[2]) + string(match[3]); len(value) <= longestEntity && !strings.ContainsFunc(value, isForbidden) {
 				x.entities[string(match[1])] = value
 			}
 		}
@@ -67,9 +68,19 @@ func (f *file) openXML(sample []byte, start int) {
 	f.syntax = x
 }
 
+// xmlRow is a row's element. It starts afresh now and then, or it would come to hold the shapes of all rows at once.
+type xmlRow struct {
+	element
+	parsed int
+}
+
 // parseRow parses the first element. After the last it returns io.EOF.
-func (x xmlRows) parseRow(into *element, data []byte, atEnd bool) error {
+func (x xmlRows) parseRow(into *xmlRow, data []byte, atEnd bool) error {
+	if into.parsed > chunkSize {
+		*into = xmlRow{}
+	}
 	s := xmlScanner{entities: x.entities, data: data, atEnd: atEnd}
+	defer func() { into.parsed += s.at }()
 	for closed := x.root == ""; ; closed = true {
 		into.text = nil
 		closes, err := s.toTag(&into.xmlText)
@@ -100,7 +111,11 @@ func (e *element) parse(s *xmlScanner, depth int) error {
 	empty, err := s.startTag(e)
 	for closes := empty; err == nil && !closes; {
 		if closes, err = s.toTag(&e.xmlText); err == nil && !closes {
-			err = grow(&e.children).parse(s, depth+1)
+			child := grow(&e.children)
+			if *child == nil {
+				*child = new(element)
+			}
+			err = (*child).parse(s, depth+1)
 		}
 	}
 	if e.closing, e.end = s.at, s.at; err == io.EOF { //nolint:errorlint // it is never wrapped, and this is hot
@@ -123,7 +138,7 @@ func (e *element) linkNamesakes() {
 		last = map[string]int{}
 	}
 	for i := range e.children {
-		child, before := &e.children[i], i-1
+		child, before := e.children[i], i-1
 		if last != nil {
 			before, last[string(child.name)] = last[string(child.name)]-1, i+1
 		}
@@ -167,14 +182,14 @@ func tagEnd(data []byte, at int) int {
 	return min(at+1, len(data))
 }
 
-var spareElements = sync.Pool{New: func() any { return new(element) }}
+var spareRows = sync.Pool{New: func() any { return new(xmlRow) }}
 
 func (x xmlRows) cut(data []byte, _, atEnd bool) (int, error) {
 	if end := balancedEnd(data); end > 0 && x.root != "" {
 		return end, nil
 	}
-	e := spareElements.Get().(*element)
-	defer spareElements.Put(e)
+	e := spareRows.Get().(*xmlRow)
+	defer spareRows.Put(e)
 	if err := x.parseRow(e, data, atEnd); err != nil {
 		return 0, err
 	}
@@ -182,8 +197,8 @@ func (x xmlRows) cut(data []byte, _, atEnd bool) (int, error) {
 }
 
 func (x xmlRows) survey(row []byte, columns *columnSet) {
-	e := spareElements.Get().(*element)
-	defer spareElements.Put(e)
+	e := spareRows.Get().(*xmlRow)
+	defer spareRows.Put(e)
 	var buffer [64]byte
 	err := x.parseRow(e, row, true)
 	for m := e.firstMember(); err == nil && m.next(); {
@@ -192,7 +207,7 @@ func (x xmlRows) survey(row []byte, columns *columnSet) {
 }
 
 func (x xmlRows) newDecoder(fields []*table.Field, columns *columnSet) func([]byte, []*table.Vector) error {
-	var e element
+	var e xmlRow
 	if isWhole(fields) {
 		return wholeDecoder(func(out, row []byte) ([]byte, error) {
 			if err := x.parseRow(&e, row, true); err != nil {

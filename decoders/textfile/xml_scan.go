@@ -141,8 +141,8 @@ func (s *xmlScanner) name() []byte {
 	return s.data[start:s.at]
 }
 
-func isXMLCharacter(r rune) bool {
-	return r >= ' ' && r != 0xfffe && r != 0xffff || r == '\t' || r == '\n' || r == '\r'
+func isForbidden(r rune) bool {
+	return r < ' ' && r != '\t' && r != '\n' && r != '\r' || r == 0xfffe || r == 0xffff
 }
 
 var lineFeed, space = []byte("\n"), []byte(" ")
@@ -181,7 +181,7 @@ func (s *xmlScanner) characters(into *xmlText, class uint8, end byte) error {
 			return s.fail("]]> closes no CDATA section")
 		default:
 			r, size := utf8.DecodeRune(rest)
-			if r == utf8.RuneError && size == 1 || !isXMLCharacter(r) {
+			if r == utf8.RuneError && size == 1 || isForbidden(r) {
 				return s.fail("the character %U is not allowed", r)
 			}
 			s.at += size
@@ -215,7 +215,7 @@ func (s *xmlScanner) reference(into *xmlText) error {
 			name, base = hex, 16
 		}
 		n, err := strconv.ParseUint(string(name), base, 21)
-		value, known = utf8.AppendRune(nil, rune(n)), err == nil && n <= unicode.MaxRune && isXMLCharacter(rune(n))
+		value, known = utf8.AppendRune(nil, rune(n)), err == nil && n <= unicode.MaxRune && !isForbidden(rune(n))
 	} else if declared, isDeclared := s.entities[string(name)]; !known {
 		value, known = []byte(declared), isDeclared
 	}

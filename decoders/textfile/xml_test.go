@@ -70,7 +70,7 @@ func randomXML(random *rand.Rand, depth int) string {
 
 func TestXMLIsReadAsTheLibraryReadsIt(t *testing.T) {
 	x, random, sound := xmlRows{root: "rows", entities: map[string]string{"own": "mine"}}, rand.New(rand.NewPCG(3, 4)), 0
-	var e element
+	var e xmlRow
 	for trial := range 20_000 {
 		data := []byte(randomXML(random, 3))
 		if at := 2 + random.IntN(len(data)-2); trial%2 == 1 {
@@ -94,10 +94,29 @@ func TestXMLIsReadAsTheLibraryReadsIt(t *testing.T) {
 }
 
 func TestLineEndsAreNormalisedAsXMLSays(t *testing.T) {
-	var e element
+	var e xmlRow
 	row := strings.ReplaceAll(`<r a="1@2&#13;3">1@2&#13;<![CDATA[@]]></r>`, "@", "\r\n\r\n\n\t\r")
 	want := `<r a="1     2\r3" "1\n\n\n\t\n2\r\n\n\n\t\n">`
 	if err := (xmlRows{root: "rows"}).parseRow(&e, []byte(row), true); err != nil || e.String() != want {
 		t.Errorf("got %s, %v", &e, err)
+	}
+}
+
+func TestARowKeepsLittleOfThoseBeforeIt(t *testing.T) {
+	var held func(e *element) int
+	held = func(e *element) (count int) {
+		for _, child := range e.children[:cap(e.children)] {
+			if child != nil {
+				count += 1 + held(child)
+			}
+		}
+		return count
+	}
+	var e xmlRow
+	for place := range 60 {
+		row := "<r>" + strings.Repeat("<a/>", place) + "<b>" + strings.Repeat("<c/>", 10_000) + "</b></r>"
+		if err := (xmlRows{root: "rows"}).parseRow(&e, []byte(row), true); err != nil || held(&e.element) > 100_000 {
+			t.Fatalf("row %d holds %d elements: %v", place, held(&e.element), err)
+		}
 	}
 }

@@ -14,9 +14,9 @@ func (x xmlRows) describe(n *layout.Node, columns *columnSet) error {
 	if err != nil {
 		return err
 	}
-	e := new(element)
+	e := new(xmlRow)
 	if err = x.parseRow(e, data.Data, true); err == nil {
-		describeElement(n, data, e, 0, columns)
+		describeElement(n, data, &e.element, 0, columns)
 	}
 	return err
 }
@@ -59,8 +59,8 @@ func describeElement(n *layout.Node, row layout.Buffer, e *element, from int, co
 				at = to
 			}
 		}
-		for i := range e.children {
-			child, name := &e.children[i], string(e.children[i].name)
+		for _, child := range e.children {
+			name := string(child.name)
 			between(child.start)
 			start := at
 			t.Lazy(name, row.Span(start, child.end), func(n *layout.Node) error {

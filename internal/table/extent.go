@@ -142,11 +142,11 @@ func (f *Field) Measure(v Value) float64 {
 func (f *Field) SpellMeasure(x float64) string {
 	switch f.Kind {
 	case Date:
-		return bare(Date, math.Ceil(x))
+		return spellMoment(Date, math.Ceil(x))
 	case Time:
-		return bare(Time, x)
+		return spellMoment(Time, x)
 	case Timestamp:
-		return bare(Timestamp, math.Floor(x))
+		return spellMoment(Timestamp, math.Floor(x))
 	case Int, Uint, Bool:
 		return strconv.FormatFloat(math.Ceil(x)+0, 'f', 0, 64)
 	default:
@@ -155,6 +155,6 @@ func (f *Field) SpellMeasure(x float64) string {
 	}
 }
 
-func bare(kind Kind, ticks float64) string {
+func spellMoment(kind Kind, ticks float64) string {
 	return Spell(&Field{Kind: kind, Unit: Seconds}, &Vector{Len: 1, Ints: []int64{int64(ticks)}}, 0, Style{Bare: true})
 }
