@@ -1,6 +1,7 @@
 package encodings
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
 )
@@ -155,9 +156,7 @@ func (r *Run) readBigEndian(data []byte, size int) error {
 	if r.Base = r.Header + size; r.Base > len(data) {
 		return ErrShort
 	}
-	for _, b := range data[r.Header:r.Base] {
-		r.First = r.First<<8 | uint64(b)
-	}
+	r.First = binary.BigEndian.Uint64(eightBytes(data, uint(r.Header))) >> ((64 - 8*size) & 63)
 	r.Body, r.Patches = r.Base, r.Base
 	return nil
 }

@@ -156,7 +156,7 @@ func (r *columnReader) readDecimals(v *table.Vector, n int) error {
 		return err
 	}
 	// Values that are small, and stored at the column's own scale, need no converting.
-	data, asStored := r.cursors[streamData], !r.field.OwnScale && !slices.ContainsFunc(scales, func(scale int64) bool { return scale != r.scale })
+	data, asStored := r.cursors[streamData], !r.field.OwnScale && table.IntsBetween(scales, r.scale, 1) == len(scales)
 	for done := 0; done < n; done++ {
 		if asStored && len(v.Bytes.Refs) == 0 {
 			count, used := encodings.Zigzags(v.ExtendInts(n-done), data.unread)
@@ -229,10 +229,14 @@ func (r *columnReader) readIndices(v *table.Vector, n int) error {
 	v.Dictionary = r.dictionary
 	v.Indices, _ = encodings.Extend(v.Indices, n)
 	narrow, size := v.Indices[:len(indices)], int64(r.dictionary.Values.Len)
+	if sound := table.IntsBetween(indices, 0, uint64(size)); sound < n {
+		return data.fail(checkIndex(indices[sound], size))
+	}
+	for ; len(indices) >= 4 && len(narrow) >= 4; indices, narrow = indices[4:], narrow[4:] {
+		narrow[0], narrow[1], narrow[2], narrow[3] = uint32(indices[0]), uint32(indices[1]), uint32(indices[2]), uint32(indices[3])
+	}
 	for i, index := range indices {
-		if narrow[i] = uint32(index); uint64(index) >= uint64(size) {
-			return data.fail(checkIndex(index, size))
-		}
+		narrow[i] = uint32(index)
 	}
 	return nil
 }
