@@ -3,25 +3,23 @@ package cli
 import (
 	"runtime"
 	"runtime/debug"
+	"runtime/metrics"
 	"sync"
 )
 
-// ballast counts as live, but is never touched and so takes no memory. It spaces collections out.
-var ballast struct {
-	sync.Once
-	block []byte
-}
+// calmCollector spares short commands any garbage collection. From the first on, it keeps the heap close to what is live.
+var calmCollector = sync.OnceFunc(func() {
+	const untilFirst = 500 // percent of the 4 MiB at which Go would start
+	paceCollector(untilFirst)
+})
 
-// calmCollector spares short commands any garbage collection. From the first on, it keeps a large heap close to what is live.
-func calmCollector() {
-	const untilFirst, after = 600, 25 // the former is of the 4 MiB at which Go would start
-	debug.SetGCPercent(untilFirst)
-	runtime.AddCleanup(new([32]byte), settleCollector, after)
-}
-
-func settleCollector(percent int) {
-	ballast.Do(func() {
-		ballast.block = make([]byte, 32<<20)
-		debug.SetGCPercent(percent)
-	})
+// paceCollector comes again after each collection.
+func paceCollector(percent uint64) {
+	const leastGarbage, leastPercent = 6 << 20, 20
+	debug.SetGCPercent(int(percent))
+	runtime.AddCleanup(new([32]byte), func(struct{}) {
+		live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+		metrics.Read(live)
+		paceCollector(leastPercent + 100*leastGarbage/max(live[0].Value.Uint64(), 4<<20))
+	}, struct{}{})
 }

@@ -80,8 +80,4 @@ or nothing, a list of files. When its output is not a terminal, it prints what "
 	return cmd
 }
 
-func explore(options ui.Options) error {
-	// The explorer holds large buffers and idles between keys, so it can afford to collect early.
-	settleCollector(12)
-	return ui.Run(ui.New(options))
-}
+func explore(options ui.Options) error { return ui.Run(ui.New(options)) }
