@@ -9,7 +9,7 @@ import (
 
 // calmCollector spares short commands any garbage collection. From the first on, it keeps the heap close to what is live.
 var calmCollector = sync.OnceFunc(func() {
-	const untilFirst = 500 // percent of the 4 MiB at which Go would start
+	const untilFirst = 600 // percent of the 4 MiB at which Go would start
 	paceCollector(untilFirst)
 })
 
