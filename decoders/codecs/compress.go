@@ -45,13 +45,17 @@ func Like(name string) Compressor {
 		return usual[3]
 	case "brotli":
 		return Compressor{name, func(dst, src []byte) []byte {
-			out := bytes.NewBuffer(dst[:0])
-			return through(brotli.NewWriter(out), out, src)
+			w, out := brotliWriters.Get().(*brotli.Writer), bytes.NewBuffer(dst[:0])
+			defer brotliWriters.Put(w)
+			w.Reset(out)
+			return through(w, out, src)
 		}, Brotli}
 	default:
 		return usual[1]
 	}
 }
+
+var brotliWriters = sync.Pool{New: func() any { return brotli.NewWriter(nil) }}
 
 func through(w io.WriteCloser, out *bytes.Buffer, src []byte) []byte {
 	_, _ = w.Write(src) // memory takes it all
