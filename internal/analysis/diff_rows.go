@@ -5,9 +5,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -57,51 +55,54 @@ func (r *spelledRows) fill(joiner *table.Joiner, cells []encodings.Strings, rows
 	}
 }
 
-func spellRows(ctx context.Context, file table.File, fields []*table.Field) iter.Seq2[*spelledRows, error] {
+// rowCursor is a place among a file's rows. Its rows are nil at the end.
+type rowCursor struct {
+	pieces chan *spelledRows
+	// err is set before pieces is closed.
+	err error
+	*spelledRows
+	row int
+}
+
+func (c *rowCursor) feed(ctx context.Context, file table.File, fields []*table.Field) {
 	joiner := table.NewJoiner(make([]string, len(fields)+1))
 	newWorker := func() Worker[*spelledRows] {
-		c := newColumns(fields, table.Style{Bare: true})
+		columns := newColumns(fields, table.Style{Bare: true})
 		return func(batch *table.Batch, send func(*spelledRows) bool) {
-			c.start(batch)
+			columns.start(batch)
 			for left := batch.Len; left > 0; {
-				r, rows := spareRows.Get().(*spelledRows), min(left, c.step)
-				r.fill(joiner, c.next(rows), rows)
-				c.pace(rows, len(r.Data)/4+len(r.sizes)) // each step is sent, so it is four times as long
+				r, rows := spareRows.Get().(*spelledRows), min(left, columns.step)
+				r.fill(joiner, columns.next(rows), rows)
+				columns.pace(rows, len(r.Data)/4+len(r.sizes)) // each step is sent, so it is four times as long
 				if left -= rows; !send(r) {
 					return
 				}
 			}
 		}
 	}
-	return func(yield func(*spelledRows, error) bool) {
-		err := Scan(ctx, file, table.Request{Fields: fields, Count: -1}, Workers(), newWorker, func(r *spelledRows) error {
-			if !yield(r, nil) {
-				return errEnough
+	defer close(c.pieces)
+	c.err = table.Guard(func() error {
+		return Scan(ctx, file, table.Request{Fields: fields, Count: -1}, Workers(), newWorker, func(r *spelledRows) error {
+			select {
+			case c.pieces <- r:
+				return nil
+			case <-ctx.Done():
+				return ctx.Err()
 			}
-			return nil
 		})
-		if err != nil && !errors.Is(err, errEnough) {
-			yield(nil, err)
-		}
-	}
+	})
 }
 
-// rowCursor is a place among a file's rows. Its rows are nil at the end.
-type rowCursor struct {
-	next func() (*spelledRows, error, bool)
-	*spelledRows
-	row int
-}
-
-func (c *rowCursor) advance() (err error) {
+func (c *rowCursor) advance() error {
 	if c.row++; c.spelledRows == nil || c.row == len(c.Refs) {
 		if c.spelledRows != nil {
 			spareRows.Put(c.spelledRows)
 		}
-		c.spelledRows, err, _ = c.next()
-		c.row = 0
+		if c.spelledRows, c.row = <-c.pieces, 0; c.spelledRows == nil {
+			return c.err
+		}
 	}
-	return err
+	return nil
 }
 
 // lacksNull reports whether a file is delimited text with no schema, which writes null as nothing.
@@ -123,14 +124,17 @@ func compareRows(ctx context.Context, files [2]table.File, schemas [2]*table.Fie
 		converted = append(converted, p.a.TypeName() != p.b.TypeName() || p.a.Kind == table.JSON || compareSchemas(p.a, p.b, "") != nil)
 	}
 	nullIsEmpty := lacksNull(files[0]) != lacksNull(files[1])
-	var cursors [2]rowCursor
-	for side, file := range files {
-		next, stop := iter.Pull2(spellRows(ctx, file, fields[side]))
-		defer stop()
-		cursors[side].next = next
-	}
 	if summary, err := files[0].Summary(); err == nil {
 		Expect(ctx, 2*summary.Rows)
+	}
+	var feeding sync.WaitGroup
+	defer feeding.Wait()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	var cursors [2]rowCursor
+	for side, file := range files {
+		cursors[side].pieces = make(chan *spelledRows)
+		feeding.Go(func() { cursors[side].feed(ctx, file, fields[side]) })
 	}
 	for a, b := &cursors[0], &cursors[1]; ; {
 		for side := range cursors {

@@ -3,9 +3,11 @@
 package analysis
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"runtime"
+	"slices"
 	"sync"
 
 	"strata/internal/table"
@@ -15,86 +17,122 @@ import (
 // It must stop when send returns false.
 type Worker[T any] func(batch *table.Batch, send func(T) bool)
 
-// A job may get this many pieces ahead of the writer before it waits. With the number of workers,
+// A job may get this many pieces ahead of the output before it waits. With the number of workers,
 // that bounds the memory of a scan.
 const piecesAhead, mostWorkers = 8, 8
 
 // Workers is how many goroutines a scan should use on this machine.
 func Workers() int { return min(runtime.GOMAXPROCS(0), mostWorkers) }
 
-// Scan decodes and processes batches in parallel, and emits the pieces in row order on the calling
-// goroutine. On damage it emits the rows before it, and returns the error.
+// Scan decodes and processes batches in parallel, and emits the pieces in row order, one at a time, on
+// any goroutine. On damage it emits the rows before it, and returns the error.
 func Scan[T any](ctx context.Context, file table.File, request table.Request, workers int, newWorker func() Worker[T], emit func(T) error) error {
 	var damage error
 	for {
-		s := scan[T]{newWorker: newWorker, results: make(chan *result[T], workers)}
-		reached, err := s.run(ctx, file, request, workers, emit)
+		s := scan[T]{ctx: ctx, newWorker: newWorker, emit: emit, taking: make(chan struct{}, 1)}
+		err := s.run(file, request, workers)
 		fault, spares := errors.AsType[*table.RowFault](err)
 		if err != nil {
 			damage = err
 		}
-		if !spares || fault.Row <= reached || request.Count >= 0 && reached == request.First && fault.Row >= reached+request.Count {
+		if !spares || fault.Row <= s.reached || request.Count >= 0 && s.reached == request.First && fault.Row >= s.reached+request.Count {
 			return damage
 		}
 		// The failed batch began with sound rows: read just those again.
-		request.First, request.Count = reached, fault.Row-reached
+		request.First, request.Count = s.reached, fault.Row-s.reached
 	}
 }
 
+// There is no goroutine for the output. The worker that finds the next piece ready emits it, which is mostly its own and still in its cache.
 type scan[T any] struct {
+	ctx       context.Context
 	newWorker func() Worker[T]
-	// results has an entry for each job, in order.
-	results chan *result[T]
+	emit      func(T) error
 
-	mu      sync.Mutex
+	// taking is filled by the one worker that is taking a job and its place in the queue.
+	taking  chan struct{}
 	batches table.Batches
 	ended   bool
+
+	mu      sync.Mutex
+	changed sync.Cond
+	// queue has the jobs whose output is not complete, in order.
+	queue    []*result[T]
+	mostJobs int
+	emitting bool
+	// reached is the row that the output has come to, and err what stopped it.
+	reached int64
+	err     error
 }
 
 type result[T any] struct {
-	pieces chan T
-	// rows and err are set before pieces is closed.
-	rows int
-	err  error
+	pieces []T
+	done   bool
+	rows   int
+	err    error
 }
 
-// run returns the row that the output has reached.
-func (s *scan[T]) run(ctx context.Context, file table.File, request table.Request, workers int, emit func(T) error) (reached int64, err error) {
+func (s *scan[T]) run(file table.File, request table.Request, workers int) (err error) {
+	s.changed.L, s.reached, s.mostJobs = &s.mu, request.First, workers+1
 	if s.batches, err = file.Read(request); err != nil {
-		return request.First, err
+		return err
 	}
+	wake := func() { s.update(func() {}) }
+	defer context.AfterFunc(s.ctx, wake)()
 	var running sync.WaitGroup
-	defer running.Wait()
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
 	for range workers {
-		running.Go(func() { s.work(ctx) })
+		running.Go(s.work)
 	}
-	reached = request.First
-	for r := range s.results {
-		for piece := range r.pieces {
-			if err := emit(piece); err != nil {
-				return reached, err
-			}
-		}
-		if r.err != nil {
-			return reached, r.err
-		}
-		reached += int64(r.rows)
-		Advance(ctx, int64(r.rows))
-	}
-	return reached, ctx.Err()
+	running.Wait()
+	return cmp.Or(s.err, s.ctx.Err())
 }
 
-func (s *scan[T]) work(ctx context.Context) {
+func (s *scan[T]) stopped() bool { return s.err != nil || s.ctx.Err() != nil }
+
+// update makes a change, and emits whatever is then ready, unless another worker is at it.
+func (s *scan[T]) update(change func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	change()
+	for !s.emitting && !s.stopped() && len(s.queue) > 0 && (s.queue[0].done || len(s.queue[0].pieces) > 0) {
+		r := s.queue[0]
+		if len(r.pieces) > 0 {
+			piece := r.pieces[0]
+			r.pieces, s.emitting = slices.Delete(r.pieces, 0, 1), true
+			s.mu.Unlock()
+			err := table.Guard(func() error { return s.emit(piece) })
+			s.mu.Lock()
+			s.err, s.emitting = err, false
+		} else if s.queue, s.err = slices.Delete(s.queue, 0, 1), r.err; r.err == nil {
+			s.reached += int64(r.rows)
+			Advance(s.ctx, int64(r.rows))
+		}
+		s.changed.Broadcast()
+	}
+	if s.stopped() {
+		s.changed.Broadcast()
+	}
+}
+
+// await waits for room, and reports whether the scan goes on.
+func (s *scan[T]) await(room func() bool) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for !s.stopped() && !room() {
+		s.changed.Wait()
+	}
+	return !s.stopped()
+}
+
+func (s *scan[T]) work() {
 	var batch table.Batch
 	var worker Worker[T]
 	for {
-		job, r := s.next(ctx)
+		job, r := s.next()
 		if job == nil {
 			return
 		}
-		r.err = table.Guard(func() error {
+		err := table.Guard(func() error {
 			if err := job(&batch); err != nil {
 				return err
 			}
@@ -102,42 +140,33 @@ func (s *scan[T]) work(ctx context.Context) {
 				worker = s.newWorker()
 			}
 			worker(&batch, func(piece T) bool {
-				select {
-				case r.pieces <- piece:
-					return true
-				case <-ctx.Done():
-					return false
-				}
+				s.update(func() { r.pieces = append(r.pieces, piece) })
+				return s.await(func() bool { return len(r.pieces) < piecesAhead })
 			})
-			return ctx.Err()
+			return nil
 		})
-		r.rows = batch.Len
-		close(r.pieces)
+		s.update(func() { r.done, r.rows, r.err = true, batch.Len, err })
 	}
 }
 
 // next takes a job and its place in the output. The place comes first, since a job once taken must run.
-func (s *scan[T]) next(ctx context.Context) (job table.Job, r *result[T]) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.ended {
+func (s *scan[T]) next() (job table.Job, r *result[T]) {
+	s.taking <- struct{}{}
+	defer func() { <-s.taking }()
+	if s.ended || !s.await(func() bool { return len(s.queue) < s.mostJobs }) {
 		return nil, nil
 	}
-	r = &result[T]{pieces: make(chan T, piecesAhead)}
-	select {
-	case s.results <- r:
-		if r.err = ctx.Err(); r.err == nil {
-			r.err = table.Guard(func() (err error) {
-				job, err = s.batches.Next()
-				return err
-			})
-		}
-	case <-ctx.Done():
+	r = new(result[T])
+	err := table.Guard(func() (err error) {
+		job, err = s.batches.Next()
+		return err
+	})
+	if s.ended = job == nil; s.ended {
+		s.update(func() { s.queue = append(s.queue, &result[T]{done: true, err: err}) })
+		return nil, nil
 	}
-	if job == nil {
-		s.ended = true
-		close(r.pieces)
-		close(s.results)
-	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.queue = append(s.queue, r)
 	return job, r
 }
