@@ -287,3 +287,20 @@ func TestMatchesAreFoundInEveryPartOfALongFile(t *testing.T) {
 		t.Errorf("before the damage: %q, %v", got, err)
 	}
 }
+
+// A page that claims too few values shifts the rows after it, except for a reader that jumps past it by the index.
+func TestAFilterInPartsMeetsTheDamageThatOneReaderWould(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(3))
+	matches := func(file table.File) ([]string, error) {
+		return export(t, analysis.Where(t.Context(), file, must(analysis.ParseWhere(t.Context(), file, "mark = 1"))), 0, -1, 3)
+	}
+	p := newPatient("parquet/long-indexed.parquet")
+	if got := must(matches(p.sound)); !slices.Equal(got, []string{"{\"row\":50000,\"mark\":1}\n", "{\"row\":250000,\"mark\":1}\n"}) {
+		t.Errorf("got %q", got)
+	}
+	p.data[p.start("/row_group_0/mark/page_0/header/data_page_header/num_values")+1] ^= 0x40
+	_, damaged, _ := p.open()
+	if got, err := matches(damaged); err == nil {
+		t.Errorf("no error, and %q", got)
+	}
+}

@@ -122,6 +122,10 @@ def write_long() -> None:
     rows = range(300_000)
     pq.write_table(pa.table({"row": rows, "cycle": [row % 70_000 for row in rows]}), HERE / "parquet" / "long.parquet", compression="zstd",
                    row_group_size=130_000, use_dictionary=False, column_encoding="DELTA_BINARY_PACKED", write_page_checksum=True)
+    # Every page's bounds take in the rare value 1.
+    marks = [1 if row in (50_000, 250_000) else row % 1000 * 2 for row in rows]
+    pq.write_table(pa.table({"row": rows, "mark": marks}), HERE / "parquet" / "long-indexed.parquet", compression="zstd",
+                   use_dictionary=False, column_encoding="DELTA_BINARY_PACKED", write_page_index=True)
 
 
 def write_wasteful() -> None:

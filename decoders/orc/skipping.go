@@ -8,6 +8,9 @@ import (
 	"strata/layout"
 )
 
+// Divisible is false since damage that shifts a stream's values may show only at its end, and only to a reader that came through it.
+func (f *file) Divisible() bool { return false }
+
 func (f *file) UnitRows(number int) layout.Rows {
 	ft, _ := f.footer()
 	return ft.stripes[number].rows

@@ -17,7 +17,8 @@ type rowGroup struct {
 	number     int
 	prefetched source.Range
 	// decoded is about the size of all that is read of it, to tell whether one chunk is most of that. 0 says not to ask.
-	decoded int64
+	decoded      int64
+	crossChecked bool
 }
 
 func (f *file) Read(request table.Request) (table.Batches, error) {
@@ -39,7 +40,9 @@ func (f *file) Read(request table.Request) (table.Batches, error) {
 	}
 	return table.Columnar(request, table.Units[*rowGroup]{
 		Source: f.source, Store: f, Rows: ft.rows,
-		Open: func(group int) (*rowGroup, int64, error) { return f.openRowGroup(ft, group, leaves) },
+		Open: func(group int) (*rowGroup, int64, error) {
+			return f.openRowGroup(ft, group, leaves, request.CrossCheck)
+		},
 		Assemble: func(field int, v *table.Vector, rows int) error {
 			if apart[field] == nil {
 				return nil
@@ -49,7 +52,7 @@ func (f *file) Read(request table.Request) (table.Batches, error) {
 	}, readers), nil
 }
 
-func (f *file) openRowGroup(ft *footer, group int, leaves []*leaf) (unit *rowGroup, rowBytes int64, err error) {
+func (f *file) openRowGroup(ft *footer, group int, leaves []*leaf, crossChecked bool) (unit *rowGroup, rowBytes int64, err error) {
 	var c chunk
 	var stored, decoded, end, repeated int64
 	start := int64(math.MaxInt64)
@@ -64,7 +67,7 @@ func (f *file) openRowGroup(ft *footer, group int, leaves []*leaf) (unit *rowGro
 			repeated += f.longestEntry(l, group) * max(c.values/max(ft.rows[group], 1), 1)
 		}
 	}
-	unit = &rowGroup{number: group, decoded: decoded}
+	unit = &rowGroup{number: group, decoded: decoded, crossChecked: crossChecked}
 	unit.prefetched, err = f.source.Prefetch(start, end, len(leaves), stored)
 	return unit, decoded/max(ft.rows[group], 1) + repeated, err
 }

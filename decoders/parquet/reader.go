@@ -135,6 +135,9 @@ func (r *leafReader) nextHeader() (found bool, err error) {
 			if r.entries >= 0 {
 				r.entries += int64(h.values)
 			}
+			if r.unit != nil && r.unit.crossChecked {
+				return true, r.crossCheck()
+			}
 			return true, nil
 		}
 	}
@@ -316,19 +319,37 @@ func (r *leafReader) leavePage(target int64) (left bool, err error) {
 	return left, err
 }
 
+func (r *leafReader) indexedPages() ([]pageLocation, error) {
+	if r.index == nil {
+		pages, err := r.pageLocations()
+		if err != nil {
+			return nil, err
+		}
+		r.index = &pages
+	}
+	return *r.index, nil
+}
+
+// crossCheck holds the page just reached to the offset index, if there is one.
+func (r *leafReader) crossCheck() error {
+	pages, err := r.indexedPages()
+	at := sort.Search(len(pages), func(i int) bool { return pages[i].offset >= r.page.header.offset })
+	if len(pages) > 0 && (at == len(pages) || pages[at].firstRow != r.row) {
+		return table.CountMismatch.Errorf("the offset index has no page here that starts at row %d", r.row)
+	}
+	return err
+}
+
 // skipPages opens the page in which a row starts, or else one before it.
 func (r *leafReader) skipPages(target int64) error {
 	if left, err := r.leavePage(target); !left {
 		return err
 	}
-	if r.early.forget(); r.index == nil {
-		pages, err := r.pageLocations()
-		if err != nil {
-			return err
-		}
-		r.index = &pages
+	r.early.forget()
+	pages, err := r.indexedPages()
+	if err != nil {
+		return err
 	}
-	pages := *r.index
 	if at := sort.Search(len(pages), func(i int) bool { return pages[i].firstRow > target }) - 1; at > 0 && pages[at].offset > r.next {
 		r.next, r.row, r.entries = pages[at].offset, pages[at].firstRow, -1
 	}

@@ -10,6 +10,9 @@ import (
 	"strata/layout"
 )
 
+// Divisible is false for a remote file, where each reader would fetch the pages before its own to step over their headers.
+func (f *file) Divisible() bool { return !f.source.Remote() }
+
 func (f *file) UnitRows(group int) layout.Rows {
 	ft, _ := f.footer()
 	return layout.Rows{First: ft.firstRows[group], Count: ft.rows[group]}

@@ -140,9 +140,7 @@ func MakePlan(ctx context.Context, file table.File, p *predicate.Predicate, fiel
 	}
 	for _, j := range judges {
 		plan.Verdicts = append(plan.Verdicts, j.verdicts...)
-		for _, span := range j.spans() {
-			plan.RowsRead += span.Count
-		}
+		plan.RowsRead += countRows(j.spans())
 	}
 	if p != nil {
 		plan.Notes = explainReading(file.Format(), p, judges, plan.RowsRead == plan.Rows)

@@ -30,10 +30,8 @@ func (s *sifting) Next() (table.Job, error) {
 				return job, err
 			}
 		}
-		var round []layout.Rows
 		var err error
-		round, s.left = cutSpans(s.left, roundRows)
-		if s.request.Spans, err = s.siftInParts(round); err != nil {
+		if s.request.Spans, err = s.siftRound(); err != nil {
 			return nil, err
 		}
 		if s.batches, err = s.File.Read(s.request); err != nil {
@@ -42,43 +40,58 @@ func (s *sifting) Next() (table.Job, error) {
 	}
 }
 
-func (s *sifting) siftInParts(spans []layout.Rows) ([]layout.Rows, error) {
-	var rows int64
+// siftRound returns the next spans to read. From a part that gives up, they are all that is left:
+// read on end, those meet any damage just as they would have without sifting.
+func (s *sifting) siftRound() ([]layout.Rows, error) {
+	round, later := cutSpans(s.left, roundRows)
+	rows := countRows(round)
+	var parts [][]layout.Rows
+	for count := min(rows/leastPartRows, int64(Workers())); count > 1 && len(round) > 0; {
+		var part []layout.Rows
+		part, round = cutSpans(round, rows/count+1)
+		parts = append(parts, part)
+	}
+	kept, whole := make([][]layout.Rows, len(parts)), make([]bool, len(parts))
+	err := inParallel(s.ctx, len(parts), func(i int) error {
+		kept[i], whole[i] = s.sift(parts[i])
+		return nil
+	})
+	spans, sifted := []layout.Rows{}, int64(0)
+	for i := 0; i < len(parts) && whole[i]; i++ {
+		spans, sifted = append(spans, kept[i]...), sifted+countRows(parts[i])
+	}
+	if sifted < rows {
+		_, rest := cutSpans(s.left, sifted)
+		spans, later = append(spans, rest...), nil
+	}
+	s.left = later
+	return spans, err
+}
+
+func countRows(spans []layout.Rows) (rows int64) {
 	for _, span := range spans {
 		rows += span.Count
 	}
-	parts := make([][]layout.Rows, min(rows/leastPartRows, int64(Workers())))
-	if len(parts) < 2 {
-		return append([]layout.Rows{}, spans...), nil
-	}
-	for i := range parts {
-		parts[i], spans = cutSpans(spans, rows/int64(len(parts))+1)
-	}
-	err := inParallel(s.ctx, len(parts), func(i int) error {
-		parts[i] = s.sift(parts[i])
-		return nil
-	})
-	return append([]layout.Rows{}, slices.Concat(parts...)...), err
+	return rows
 }
 
 var errManyMatches = errors.New("many rows match")
 
-// sift keeps all the rows that it does not get to. If damage stopped it, reading them meets that again.
-func (s *sifting) sift(spans []layout.Rows) (kept []layout.Rows) {
+// sift gives up at damage, or where matches are many.
+func (s *sifting) sift(spans []layout.Rows) (kept []layout.Rows, whole bool) {
 	const grace = 8
-	matcher, batches, sifted := s.Predicate.Root.NewMatcher(), 0, int64(0)
-	_ = table.EachBatch(s.File, table.Request{Fields: s.Predicate.Fields, Spans: spans}, func(batch *table.Batch) error {
+	matcher, batches := s.Predicate.Root.NewMatcher(), 0
+	err := table.EachBatch(s.File, table.Request{Fields: s.Predicate.Fields, Spans: spans, CrossCheck: true}, func(batch *table.Batch) error {
 		mask := matcher.Match(batch.Children, batch.Len)
 		if first := bytes.IndexByte(mask, 1); first >= 0 {
 			kept = append(kept, layout.Rows{First: batch.First + int64(first), Count: int64(bytes.LastIndexByte(mask, 1) + 1 - first)})
 		}
-		if batches, sifted = batches+1, sifted+int64(batch.Len); len(kept) > grace+batches/4 {
+		if batches++; len(kept) > grace+batches/4 {
 			return errManyMatches
 		}
 		return s.ctx.Err()
 	})
-	_, rest := cutSpans(spans, sifted)
-	return append(kept, rest...)
+	return kept, err == nil
 }
 
 // cutSpans cuts after so many rows.

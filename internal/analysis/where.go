@@ -103,7 +103,7 @@ func (f *Filtered) Read(request table.Request) (_ table.Batches, err error) {
 	if m.before <- before; err != nil {
 		return nil, err
 	}
-	if skips && f.marks == nil && request.Count < 0 {
+	if skips && f.marks == nil && request.Count < 0 && skipper.Divisible() {
 		m.batches = &sifting{Filtered: f, request: inner, left: inner.Spans}
 		return m, nil
 	}

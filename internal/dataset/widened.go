@@ -227,6 +227,8 @@ func (s *skipping) Blooms(column, unit int) ([]table.RowBloom, string, error) {
 	return s.store.Blooms(s.numbers[column], unit)
 }
 
+func (s *skipping) Divisible() bool { return s.store.Divisible() }
+
 func (s *skipping) Needs(fields []*table.Field, unit int, spans []layout.Rows) ([]table.Stretch, error) {
 	return s.store.Needs(s.project(fields), unit, spans)
 }

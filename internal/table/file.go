@@ -125,6 +125,8 @@ type Request struct {
 	Spans []layout.Rows
 	// Leading counts the fields that a Skipper decodes before it calls a batch's Narrow.
 	Leading int
+	// CrossCheck has a Divisible Skipper fail where its pages and their index number the rows differently.
+	CrossCheck bool
 }
 
 // Batch is consecutive rows, with a vector for each requested field. Its memory is reused.

@@ -11,6 +11,8 @@ type Skipper interface {
 	ColumnStore
 	// UnitRows may be called once Summary has succeeded.
 	UnitRows(unit int) layout.Rows
+	// Divisible reports whether readers that each take some of a unit's rows read little more than one would, and can CrossCheck that they number them alike.
+	Divisible() bool
 	// Index describes the finer parts of a chunk without reading them. It is nil if the file does not.
 	Index(column, unit int) ([]Extent, error)
 	// Blooms returns a chunk's bloom filters, or why they cannot be used.
