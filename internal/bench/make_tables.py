@@ -13,7 +13,6 @@ import pyarrow.orc
 import pyarrow.parquet as pq
 from make_files import pick
 
-Random = np.random.Generator
 START = 1_700_000_000
 
 
@@ -21,16 +20,16 @@ def text(numbers: np.ndarray) -> pa.Array:
     return pa.array(numbers).cast(pa.string())
 
 
-def sentences(words: list[str], most: int, rows: int, rng: Random) -> pa.Array:
+def sentences(words: list[str], most: int, rows: int, rng: np.random.Generator) -> pa.Array:
     offsets = np.concatenate([[0], rng.integers(1, most, rows).cumsum()]).astype(np.int32)
     return pc.binary_join(pa.ListArray.from_arrays(offsets, pick(words, int(offsets[-1]), rng)), " ")
 
 
-def made_up_words(letters: str, count: int, rng: Random) -> list[str]:
+def made_up_words(letters: str, count: int, rng: np.random.Generator) -> list[str]:
     return ["".join(rng.choice(list(letters), rng.integers(2, 10))) for _ in range(count)]
 
 
-def trips(rows: int, rng: Random) -> pa.Table:
+def trips(rows: int, rng: np.random.Generator) -> pa.Table:
     """Doubles of few digits, and times that are not in order."""
     start = (START + rng.integers(0, 31 * 86400, rows)) * 10**6
     fare = rng.gamma(2, 9, rows).round(1)
@@ -44,7 +43,7 @@ def trips(rows: int, rng: Random) -> pa.Table:
         "total": fare + tip, "latitude": rng.normal(40.7, 0.05, rows).round(6), "longitude": rng.normal(-74, 0.05, rows).round(6)})
 
 
-def orders(rows: int, rng: Random) -> pa.Table:
+def orders(rows: int, rng: np.random.Generator) -> pa.Table:
     """Decimals, dates and short comments."""
     def money(low: int, high: int) -> pa.Array:
         return pa.array(rng.integers(low, high, rows) / 100).cast(pa.decimal128(15, 2))
@@ -58,7 +57,7 @@ def orders(rows: int, rng: Random) -> pa.Table:
         "comment": sentences(made_up_words("etaoinshrdlu", 200, rng) + [",", "."], 8, rows, rng)})
 
 
-def logs(rows: int, rng: Random) -> pa.Table:
+def logs(rows: int, rng: np.random.Generator) -> pa.Table:
     """Long text with quotes, tabs and several scripts."""
     words = made_up_words("etaoinshrdlu", 400, rng) + made_up_words("aeéèüößn", 60, rng) + made_up_words("абвгдеик", 30, rng) + made_up_words("日本語東京都", 10, rng)
     words += ['"quoted"', "C:\\temp", "\t", "a,b"] * 3
@@ -71,7 +70,7 @@ def logs(rows: int, rng: Random) -> pa.Table:
         "fields": pc.binary_join_element_wise('{"status":', text(rng.choice([200, 404, 500], rows)), ',"path":"/item/', text(rng.integers(0, 10**6, rows)), '"}', "")})
 
 
-def sensors(rows: int, rng: Random) -> pa.Table:
+def sensors(rows: int, rng: np.random.Generator) -> pa.Table:
     """Floats of both widths and of every size, and wide integers."""
     return pa.table({"user_id": np.sort(rng.integers(0, 100_000, rows)).astype(np.int32), "hash": rng.integers(-2**63, 2**63 - 1, rows),
                      "tiny": rng.lognormal(-15, 6, rows), "large": rng.lognormal(25, 8, rows)}
@@ -81,7 +80,7 @@ def sensors(rows: int, rng: Random) -> pa.Table:
 def main() -> None:
     rows = int(sys.argv[2]) if len(sys.argv) > 2 else 3_000_000
     rng = np.random.default_rng(int(sys.argv[3]) if len(sys.argv) > 3 else 1)
-    tables: list[tuple[Callable[[int, Random], pa.Table], str, str]] = [
+    tables: list[tuple[Callable[[int, np.random.Generator], pa.Table], str, str]] = [
         (trips, "zstd", "zlib"), (orders, "snappy", "snappy"), (logs, "zstd", "zstd"), (sensors, "snappy", "lz4")]
     for make, parquet_codec, orc_codec in tables:
         folder = Path(sys.argv[1]) / make.__name__
