@@ -118,8 +118,10 @@ func newSerDe(o Options) (*SerDe, error) {
 	s.rules = Rules{Delimiter: -1, Declared: o.SerDe != "" || d.IsStatement, HasNull: hasNull || o.Null != nil}
 	for i, count := range []*int{&s.rules.SkippedLines, &s.rules.FooterLines} {
 		name := [...]string{"skip.header.line.count", "skip.footer.line.count"}[i]
-		if *count, err = strconv.Atoi(cmp.Or(d.Properties[name], "0")); err != nil {
-			return nil, fmt.Errorf("%s is %q, not a number", name, d.Properties[name])
+		if given, has := d.Properties[name]; has {
+			if *count, err = strconv.Atoi(given); err != nil {
+				return nil, fmt.Errorf("%s is %q, not a number", name, given)
+			}
 		}
 	}
 	if s.rules.FooterLines > mostFooterLines {
