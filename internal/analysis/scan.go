@@ -156,17 +156,12 @@ func (s *scan[T]) next() (job table.Job, r *result[T]) {
 	if s.ended || !s.await(func() bool { return len(s.queue) < s.mostJobs }) {
 		return nil, nil
 	}
-	r = new(result[T])
 	err := table.Guard(func() (err error) {
 		job, err = s.batches.Next()
 		return err
 	})
-	if s.ended = job == nil; s.ended {
-		s.update(func() { s.queue = append(s.queue, &result[T]{done: true, err: err}) })
-		return nil, nil
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.queue = append(s.queue, r)
+	s.ended = job == nil
+	r = &result[T]{done: s.ended, err: err}
+	s.update(func() { s.queue = append(s.queue, r) })
 	return job, r
 }
