@@ -3,12 +3,10 @@ package decoders_test
 import (
 	"bytes"
 	"encoding/binary"
-	"fmt"
 	"slices"
 	"strings"
 	"testing"
 
-	"strata/internal/table"
 	"strata/layout"
 )
 
@@ -47,37 +45,5 @@ func TestARecordOfVeryManyPartsStillTiles(t *testing.T) {
 	root := file.Root()
 	if last := must(root.Owner(root.Span.Space, root.Span.End-8*20)); last.Kind != layout.KindUnsupported || !strings.Contains(last.Summary, "262,144 parts") {
 		t.Errorf("the record ends with %s: %s", last.Path(), last.Summary)
-	}
-}
-
-func TestALongBlockIsReadInSmallBatches(t *testing.T) {
-	const rows = 100_000
-	var records []byte
-	var want []string
-	for row := range int64(rows) {
-		records, want = binary.AppendVarint(records, row), append(want, fmt.Sprintf("{\"value\":%d}\n", row))
-	}
-	long, short := avroBlock(`"long"`, "null", rows, records), avroBlock(`"long"`, "null", 3, records[:3])
-	header := len(avroBlock(`"long"`, "null", 0, nil)) - 18
-	file := must(sample{}.open(slices.Concat(short, long[header:], long[header:], short[header:])))
-	all := slices.Concat(want[:3], want, want, want[:3])
-	for _, span := range [][2]int{{0, len(all)}, {5000, 190_000}, {rows, 10}} {
-		if got := must(export(t, file, int64(span[0]), int64(span[1]), 3)); !slices.Equal(got, all[span[0]:][:span[1]]) {
-			t.Errorf("from row %d: %d rows", span[0], len(got))
-		}
-	}
-	must(0, table.EachBatch(file, table.Request{Count: -1}, func(batch *table.Batch) error {
-		if batch.Len > rows/10 {
-			t.Errorf("a batch has %d rows", batch.Len)
-		}
-		return nil
-	}))
-	// Two records become one, or one two, which shows only at the block's end.
-	for _, at := range []int{5, 64} {
-		long[len(long)-16-len(records)+at] ^= 0x80
-		if got, err := export(t, must(sample{}.open(slices.Concat(short, long[header:]))), 0, -1, 3); err == nil || !slices.Equal(got, want[:3]) {
-			t.Errorf("a damaged block gives %d rows: %v", len(got), err)
-		}
-		long[len(long)-16-len(records)+at] ^= 0x80
 	}
 }

@@ -6,60 +6,15 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"hash/crc32"
-	"io"
-	"strconv"
 
 	"strata/decoders/blocks"
 	"strata/decoders/codecs"
 	"strata/decoders/encodings"
-	"strata/decoders/record"
 	"strata/internal/source"
 	"strata/internal/table"
 	"strata/internal/text"
 	"strata/layout"
 )
-
-const crcSize = 4
-
-var codecTable = map[string]codecs.Codec{
-	"null": nil, "deflate": inflate, "snappy": snappyWithCRC, "zstandard": codecs.Zstd, "bzip2": codecs.Bzip2, "xz": codecs.XZ,
-}
-
-func (c *container) codecName() string {
-	if c.codec == "null" {
-		return "uncompressed"
-	}
-	return c.codec
-}
-
-func (c *container) checkCodec() error {
-	if _, known := codecTable[c.codec]; !known {
-		return layout.Unsupported("codec %q is not in Avro's specification, and is not supported", c.codec)
-	}
-	return nil
-}
-
-// inflate accepts a stream that some writers leave unterminated. The records still have to fill it exactly.
-func inflate(dst, src []byte, limit int) ([]byte, error) {
-	out, err := codecs.Deflate(dst, src, limit)
-	if errors.Is(err, io.ErrUnexpectedEOF) {
-		err = nil
-	}
-	return out, err
-}
-
-func snappyWithCRC(dst, src []byte, limit int) ([]byte, error) {
-	body := src[:max(len(src)-crcSize, 0)]
-	out, err := codecs.Snappy(dst, body, limit)
-	if err != nil {
-		return codecs.Snappy(dst, src, limit) // old writers leave the CRC out
-	}
-	if actual, stored := crc32.ChecksumIEEE(out), binary.BigEndian.Uint32(src[len(body):]); actual != stored {
-		return nil, table.CRCMismatch.Mismatch("CRC mismatch: the block says %s, but its records give %s", fmt.Sprintf("%08x", stored), fmt.Sprintf("%08x", actual))
-	}
-	return out, nil
-}
 
 // blockHead is a block's two numbers. They end at countEnd and length, counted from its start.
 type blockHead struct {
@@ -81,8 +36,8 @@ func (c *container) readHead(fetch blocks.Fetcher, offset int64) (h blockHead, e
 	h.size = d.long()
 	if h.length = d.at; errors.Is(d.err, encodings.ErrShort) {
 		return h, blocks.ErrCut
-	} else if d.err == nil && (h.size < 0 || h.size > codecs.MaxBlock) {
-		return h, fmt.Errorf("the block claims %d bytes, outside the limit of 1 GiB", h.size)
+	} else if d.err == nil && (h.size < 0 || h.size > max(codecs.MaxBlock, c.source.Size())) {
+		return h, fmt.Errorf("the block claims %d bytes, which the file cannot hold", h.size)
 	}
 	return h, d.err
 }
@@ -125,28 +80,35 @@ func (c *container) Scan(fetch blocks.Fetcher, offset int64) (blocks.Block, erro
 	return b, err
 }
 
-// records returns a block's decoded bytes, in *scratch if they had to be decompressed.
-func (c *container) records(fetch blocks.Fetcher, b blocks.Block, scratch *[]byte) ([]byte, error) {
+// body returns where a block's records are stored.
+func (c *container) body(fetch blocks.Fetcher, b blocks.Block) (start, end int64, err error) {
 	h, err := c.readHead(fetch, b.Offset)
-	if err = cmp.Or(err, c.checkCodec()); err != nil {
-		return nil, err
-	}
-	start := b.Offset + int64(h.length)
-	end := b.End - blocks.MarkerSize
-	if b.Cut {
+	if start, end = b.Offset+int64(h.length), b.End-blocks.MarkerSize; b.Cut {
 		end = min(start+h.size, b.End)
 	}
-	data, err := fetch(start, end-start)
-	if err != nil || c.codec == "null" || len(data) == 0 {
-		return data, err
-	}
-	if *scratch, err = codecTable[c.codec](*scratch, data, codecs.Limit(data)); err != nil {
-		err = table.BadCompression.Wrap(fmt.Errorf("the block fails as %s: %w", c.codec, err))
-	}
-	return *scratch, err
+	return start, end, cmp.Or(err, c.checkCodec())
 }
 
-// RowsBeforeCut implements blocks.Salvager. Only deflate yields anything from a part of its bytes.
+var errNotHeld = layout.Unsupported("the block would have to be held whole, and is past the limit of 1 GiB")
+
+func held(fetch blocks.Fetcher, start, end int64) ([]byte, error) {
+	if end-start > codecs.MaxBlock {
+		return nil, errNotHeld
+	}
+	return fetch(start, end-start)
+}
+
+// records returns all of a block's decoded bytes, in *scratch if they had to be decompressed.
+func (c *container) records(fetch blocks.Fetcher, start, end int64, scratch *[]byte) ([]byte, error) {
+	data, err := held(fetch, start, end)
+	if err = cmp.Or(c.checkCodec(), err); err != nil || c.codec == "null" || len(data) == 0 {
+		return data, err
+	}
+	*scratch, err = codecTable[c.codec].whole(*scratch, data, codecs.Limit(data))
+	return *scratch, c.failsAs(err)
+}
+
+// RowsBeforeCut implements blocks.Salvager. A checksum cannot vouch for a part of a block.
 func (c *container) RowsBeforeCut(fetch blocks.Fetcher, offset int64) (rows int, err error) {
 	r, v := &reader{container: c}, new(table.Vector)
 	h, err := c.readHead(fetch, offset)
@@ -161,7 +123,10 @@ func (c *container) RowsBeforeCut(fetch blocks.Fetcher, offset int64) (rows int,
 		return 0, nil
 	}
 	for ; err == nil && int64(rows) < min(h.count, maxEmptyItems); rows++ {
-		if v.Prepare(c.read.root.field); r.Read(v, 1) != nil {
+		v.Prepare(c.read.root.field)
+		if err = r.Read(v, 1); source.Transient(err) {
+			return 0, err
+		} else if err != nil {
 			break
 		}
 	}
@@ -173,128 +138,62 @@ type reader struct {
 	decoder
 	buffer []byte
 	done   int
+	// pieces is set for a block that is not held whole.
+	pieces *longBlock
 }
 
 // NewReader decodes every column: with no lengths in a record, passing over a value costs about as much.
 func (c *container) NewReader([]bool) blocks.Reader { return &reader{container: c} }
 
-func (r *reader) Open(fetch blocks.Fetcher, b blocks.Block) (err error) {
-	r.Rewind()
-	r.data, err = r.records(fetch, b, &r.buffer)
+func (r *reader) Open(fetch blocks.Fetcher, b blocks.Block) error {
+	r.decoder, r.done, r.pieces = decoder{scratch: r.scratch}, 0, nil
+	start, end, err := r.body(fetch, b)
+	switch {
+	case err != nil:
+	case end-start <= mostHeld:
+		r.data, err = r.records(fetch, start, end, &r.buffer)
+	default:
+		if r.checksummed() && !b.Through {
+			err = r.survey(start, end).err
+		}
+		r.pieces = r.openLong(start, end)
+		r.more, r.data = r.pieces, make([]byte, 0, windowSize)
+	}
 	return err
 }
 
 // Rewind implements blocks.Rewinder.
-func (r *reader) Rewind() { r.at, r.err, r.emptyItems, r.done = 0, nil, 0, 0 }
+func (r *reader) Rewind() bool {
+	r.at, r.emptyItems, r.done = 0, 0, 0
+	return r.pieces == nil
+}
 
 func (r *reader) Read(v *table.Vector, rows int) error {
-	for range rows {
+	for r.batchStart = r.position(); rows > 0; rows, r.done = rows-1, r.done+1 {
 		if r.fields(r.read.root, v); r.err != nil {
-			return fmt.Errorf("in record %d of the block, %w", r.done, r.err)
+			// If the codec fails further on, that is the likelier cause.
+			_, err := r.unread()
+			return cmp.Or(err, fmt.Errorf("in record %d of the block, %w", r.done, r.err))
 		}
-		r.done++
 	}
 	return nil
 }
 
-func (r *reader) Finish() error { return leftOver(len(r.data) - r.at) }
+func (r *reader) unread() (left int64, err error) {
+	if r.pieces != nil {
+		left, err = r.pieces.drain()
+	}
+	return left + int64(len(r.data)-r.at), err
+}
 
-func leftOver(bytes int) error {
+func (r *reader) Finish() error {
+	left, err := r.unread()
+	return cmp.Or(err, leftOver(left))
+}
+
+func leftOver(bytes int64) error {
 	if bytes > 0 {
 		return table.CountMismatch.Errorf("the block has %s more than its records take", text.Count(bytes, "byte"))
 	}
 	return nil
-}
-
-func (c *container) RowPaths(_ blocks.Block, row, _ int) []string {
-	return []string{"records/" + strconv.Itoa(row)}
-}
-
-func (c *container) Describe(n *layout.Node, b blocks.Block, rows blocks.RowsOf) error {
-	fetch, space := blocks.Cached(c.source), n.Span.Space
-	if c.endsInZero(fetch, b.Offset) {
-		layout.MarkPadding(n, "a stray zero that the writer left")
-		return nil
-	}
-	n.Fill = func(t *layout.Tile) error {
-		h, err := c.readHead(fetch, b.Offset)
-		head, loadErr := space.Span(b.Offset, int64(h.length)).Load()
-		if err = cmp.Or(err, loadErr); err != nil {
-			return err
-		}
-		t.Add(record.Field("count", head.Slice(0, h.countEnd), fmt.Sprint(h.count), "The block holds "+text.Count(h.count, "record")+".", record.ZigzagVarint))
-		t.Add(record.Field("size", head.From(h.countEnd), fmt.Sprint(h.size), "They take the next "+text.Count(h.size, "byte")+", so a reader can step over them.", record.ZigzagVarint))
-		start, end := b.Offset+int64(h.length), b.End-blocks.MarkerSize
-		t.Add(c.recordsNode(space.Span(start, end-start), b, rows))
-		t.Add(blocks.MarkerNode(space.Span(end, blocks.MarkerSize), c.marker, false))
-		return nil
-	}
-	return nil
-}
-
-func (c *container) recordsNode(span layout.Span, b blocks.Block, rows blocks.RowsOf) *layout.Node {
-	n := &layout.Node{Name: "records", Kind: "records", Span: span, Term: "record", Summary: text.Count(b.Rows, "record")}
-	n.Explain = layout.Says("%s, end to end. Only decoding one finds where the next starts.", n.Summary)
-	n.Fill = func(t *layout.Tile) error {
-		data, err := t.Span().Load()
-		if err == nil {
-			c.recordNodes(data, b.Rows, rows).Splice(t)
-		}
-		return err
-	}
-	if c.codec == "null" || span.Bits() == 0 {
-		return n
-	}
-	blocks.Compress(n, c.source, c.codec, func() ([]byte, error) { return c.records(blocks.Cached(c.source), b, new([]byte)) })
-	if c.codec == "snappy" {
-		n.Fill = func(t *layout.Tile) error { return fillSnappy(t, n) }
-	}
-	return n
-}
-
-func fillSnappy(t *layout.Tile, owner *layout.Node) error {
-	data, err := t.Span().Load()
-	if err != nil {
-		return err
-	}
-	end := max(len(data.Data)-crcSize, 0)
-	if _, err := codecs.Snappy(nil, data.Data[:end], codecs.MaxBlock); err != nil {
-		end = len(data.Data)
-	} else {
-		t.Add(record.Field("crc", data.From(end), table.Quote(fmt.Sprintf("%x", data.Data[end:])), "The CRC-32 of the records once decompressed, highest byte first.", nil))
-	}
-	t.Add(&layout.Node{Name: "body", Kind: layout.KindCompressed, Span: data.Span(0, end), Summary: "snappy", Term: owner.Term, Explain: owner.Explain})
-	return nil
-}
-
-type recordState struct {
-	at, done int
-	damaged  bool
-}
-
-func (c *container) recordNodes(data layout.Buffer, count int, rows blocks.RowsOf) *layout.Sequence[recordState] {
-	root := c.written.root
-	var scratch table.Vector
-	return &layout.Sequence[recordState]{
-		Span: data.Whole(),
-		Next: func(s *recordState) (int64, error) {
-			if s.done == count || s.damaged {
-				return -1, leftOver(len(data.Data) - s.at)
-			}
-			// A damaged record takes the rest of the block, and shows how far it is sound.
-			d := decoder{data: data.Data, at: s.at}
-			scratch.Prepare(root.field)
-			d.value(root, &scratch)
-			s.at, s.done, s.damaged = d.at, s.done+1, d.err != nil
-			return data.Bit(s.at), nil
-		},
-		Build: func(n *layout.Node, number int, _, _ *recordState) error {
-			n.Label, n.Term, n.Rows = "record "+n.Name, "record", rows(number, 1)
-			return record.Describe(n, root.field, c.written.columns, func(data []byte, v *table.Vector, r *record.Recorder) error {
-				d := decoder{data: data, recorder: r}
-				d.value(root, v)
-				return d.err
-			})
-		},
-	}
 }

@@ -2,12 +2,16 @@ package avro
 
 import (
 	"encoding/binary"
+	"errors"
 	"fmt"
+	"io"
 	"math"
 	"strconv"
 
+	"strata/decoders/codecs"
 	"strata/decoders/encodings"
 	"strata/decoders/record"
+	"strata/internal/memory"
 	"strata/internal/table"
 )
 
@@ -19,6 +23,9 @@ type decoder struct {
 	data []byte
 	at   int
 	err  error
+	// more, if set, has the bytes that follow data. passed counts those that went before.
+	more               io.Reader
+	passed, batchStart int64
 	// recorder is nil in bulk.
 	recorder *record.Recorder
 
@@ -44,7 +51,31 @@ func (d *decoder) fail(err error) {
 	d.at = len(d.data)
 }
 
+func (d *decoder) position() int64 { return d.passed + int64(d.at) }
+
+// refill reports whether it could make data hold so many bytes from the cursor on.
+func (d *decoder) refill(n int64) bool {
+	const leastRoom = 2 << 10
+	if d.more == nil || d.err != nil || n < 0 {
+		return false
+	} else if n > codecs.MaxBlock-(d.position()-d.batchStart) {
+		d.fail(errors.New("a few records claim more than the limit of 1 GiB"))
+		return false
+	}
+	for d.passed, d.data, d.at = d.position(), append(d.data[:0], d.data[d.at:]...), 0; int64(len(d.data)) < n; {
+		d.data = memory.Grow(d.data, leastRoom)
+		got, err := d.more.Read(d.data[len(d.data):cap(d.data)])
+		if d.data = d.data[:len(d.data)+got]; err != nil {
+			break
+		}
+	}
+	return int64(len(d.data)) >= n
+}
+
 func (d *decoder) long() int64 {
+	if len(d.data)-d.at < binary.MaxVarintLen64 {
+		d.refill(binary.MaxVarintLen64)
+	}
 	var stored uint64
 	for at, shift := uint(d.at), uint(0); at < uint(len(d.data)) && shift < 64; at, shift = at+1, shift+7 {
 		b := d.data[at]
@@ -59,7 +90,7 @@ func (d *decoder) long() int64 {
 }
 
 func (d *decoder) take(n int64) []byte {
-	if uint64(n) > uint64(len(d.data)-d.at) {
+	if uint64(n) > uint64(len(d.data)-d.at) && !d.refill(n) {
 		if d.err == nil && n < 0 {
 			d.err = fmt.Errorf("a length is %d", n)
 		}
@@ -73,71 +104,113 @@ func (d *decoder) take(n int64) []byte {
 func (d *decoder) sized() []byte { return d.take(d.long()) }
 
 // value reads one value into v.
-func (d *decoder) value(s *step, v *table.Vector) {
-	start := d.at
-	switch s.op {
-	case kindNull:
-		v.AddNull()
-		return
-	case kindUnion:
-		d.union(s, v)
-		return
-	case opFail:
-		d.fail(s.failure)
-		return
-	default:
-	}
-	switch v.AddSlot(); s.op {
-	case kindInt, kindLong:
-		s.addInteger(v, d.long())
-	case kindString, kindBytes:
-		data := d.sized()
+func (d *decoder) value(s *step, v *table.Vector) { d.values([]*step{s}, []*table.Vector{v}) }
+
+// values reads a value into each vector. Nearly all of a scan is spent here, so the usual types take no call.
+func (d *decoder) values(steps []*step, into []*table.Vector) {
+	into = into[:len(steps)]
+	for i, s := range steps {
+		v := into[i]
+	branch:
+		start, number := d.at, int64(0)
+		if s.op.startsWithNumber() {
+			if word := d.peek(); word&0x80 == 0 {
+				number, d.at = encodings.Unzigzag(word&0xff), start+1
+			} else if size := encodings.VarintSize(word); size <= 8 {
+				number, d.at = encodings.Unzigzag(encodings.VarintValue(word)), start+size
+			} else {
+				number = d.long()
+			}
+		}
+		switch s.op {
+		case kindUnion:
+			if uint64(number) >= uint64(len(s.children)) {
+				d.fail(fmt.Errorf("a value takes branch %d of a union of %d", number, len(s.children)))
+			}
+			if d.err != nil {
+				continue
+			} else if d.recorder != nil {
+				d.noteBranch(s, start, int(number))
+			}
+			s = s.children[number]
+			goto branch
+		case kindNull:
+			v.AddNull()
+			continue
+		case kindInt, kindLong:
+			if v.AddSlot(); s.converts {
+				s.addConverted(v, number)
+			} else {
+				v.Ints = append(v.Ints, number)
+			}
+		case kindString, kindBytes:
+			v.AddSlot()
+			data := d.take(number)
+			if d.recorder != nil && d.err == nil {
+				d.noteLength(start, len(data))
+				start = d.at - len(data)
+			}
+			if s.converts {
+				d.bigDecimal(data, v)
+				continue
+			}
+			v.Bytes.AddPadded(data)
+		case kindFixed:
+			v.AddSlot()
+			v.Bytes.AddPadded(d.take(int64(s.writer.size)))
+		case kindDouble:
+			v.AddSlot()
+			if data := d.take(8); len(data) == 8 {
+				v.Floats = append(v.Floats, math.Float64frombits(binary.LittleEndian.Uint64(data)))
+			}
+		case kindFloat:
+			v.AddSlot()
+			if data := d.take(4); len(data) == 4 {
+				v.Floats = append(v.Floats, float64(math.Float32frombits(binary.LittleEndian.Uint32(data))))
+			}
+		case kindBoolean:
+			v.AddSlot()
+			if data := d.take(1); len(data) == 1 && data[0] > 1 {
+				d.fail(fmt.Errorf("a boolean is %d", data[0]))
+			} else if len(data) == 1 {
+				v.Ints = append(v.Ints, int64(data[0]))
+			}
+		case kindEnum:
+			v.AddSlot()
+			d.symbol(s, v, number)
+		case opFail:
+			d.fail(s.failure)
+		default:
+			v.AddSlot()
+			d.composite(s, v)
+			continue
+		}
 		if d.recorder != nil && d.err == nil {
-			d.noteLength(start, len(data))
-			start = d.at - len(data)
+			d.noteValue(s, start)
 		}
-		if s.field.OwnScale {
-			d.bigDecimal(data, v)
-			return
-		}
-		v.Bytes.Add(data)
-	case kindFixed:
-		v.Bytes.Add(d.take(int64(s.writer.size)))
-	case kindDouble:
-		if data := d.take(8); data != nil {
-			v.Floats = append(v.Floats, math.Float64frombits(binary.LittleEndian.Uint64(data)))
-		}
-	case kindFloat:
-		if data := d.take(4); data != nil {
-			v.Floats = append(v.Floats, float64(math.Float32frombits(binary.LittleEndian.Uint32(data))))
-		}
-	case kindBoolean:
-		if data := d.take(1); data != nil && data[0] > 1 {
-			d.fail(fmt.Errorf("a boolean is %d", data[0]))
-		} else if data != nil {
-			v.Ints = append(v.Ints, int64(data[0]))
-		}
-	case kindEnum:
-		d.symbol(s, v)
-	default:
-		d.composite(s, v)
-		return
-	}
-	if d.recorder != nil && d.err == nil {
-		d.noteValue(s, start)
 	}
 }
 
-func (s *step) addInteger(v *table.Vector, n int64) {
+func (k kind) startsWithNumber() bool {
+	return (1<<kindInt|1<<kindLong|1<<kindBytes|1<<kindString|1<<kindEnum|1<<kindUnion)>>(k&31)&uint32(1) != 0
+}
+
+// peek returns the next eight bytes or, near the end, ones that end no varint.
+func (d *decoder) peek() uint64 {
+	if d.at+8 > len(d.data) {
+		return math.MaxUint64
+	}
+	return binary.LittleEndian.Uint64(d.data[d.at : d.at+8])
+}
+
+func (s *step) addConverted(v *table.Vector, n int64) {
 	switch f := s.field; {
 	case f.Kind == table.Float && f.Bits == 32:
 		v.Floats = append(v.Floats, float64(float32(n)))
 	case f.Kind == table.Float:
 		v.Floats = append(v.Floats, float64(n))
-	case s.rebase != nil:
-		v.Ints = append(v.Ints, f.Rebase(n, s.rebase))
 	default:
-		v.Ints = append(v.Ints, n)
+		v.Ints = append(v.Ints, f.Rebase(n, s.rebase))
 	}
 }
 
@@ -154,8 +227,8 @@ func (d *decoder) bigDecimal(wrapped []byte, v *table.Vector) {
 	}
 }
 
-func (d *decoder) symbol(s *step, v *table.Vector) {
-	switch n := d.long(); {
+func (d *decoder) symbol(s *step, v *table.Vector, n int64) {
+	switch {
 	case uint64(n) >= uint64(len(s.renumber)):
 		d.fail(fmt.Errorf("a value is symbol %d of an enum of %d", n, len(s.renumber)))
 	case s.renumber[n] < 0:
@@ -163,21 +236,6 @@ func (d *decoder) symbol(s *step, v *table.Vector) {
 	default:
 		v.Dictionary, v.Indices = s.symbols, append(v.Indices, uint32(s.renumber[n]))
 	}
-}
-
-func (d *decoder) union(s *step, v *table.Vector) {
-	start := d.at
-	n := d.long()
-	if uint64(n) >= uint64(len(s.children)) {
-		d.fail(fmt.Errorf("a value takes branch %d of a union of %d", n, len(s.children)))
-	}
-	if d.err != nil {
-		return
-	}
-	if d.recorder != nil {
-		d.noteBranch(s, start, int(n))
-	}
-	d.value(s.children[n], v)
 }
 
 // part reads a field or item, which the tree shows as a value of its own.
@@ -215,6 +273,10 @@ func (d *decoder) composite(s *step, v *table.Vector) {
 
 // fields reads a record's fields into v's children.
 func (d *decoder) fields(s *step, v *table.Vector) {
+	if s.inOrder && d.recorder == nil {
+		d.values(s.children, v.Children)
+		return
+	}
 	for _, child := range s.children {
 		switch {
 		case child.preset != nil:
@@ -263,14 +325,14 @@ func (d *decoder) items(s *step, v *table.Vector) {
 	key := step{op: kindString, field: s.field.Children[0]}
 	for count := d.count(); count > 0 && d.err == nil; count = d.count() {
 		for ; count > 0 && d.err == nil; count, total = count-1, total+1 {
-			start := d.at
+			start := d.position()
 			if s.op == kindMap {
 				d.part(&key, v.Children[0], ".key", total)
 				d.part(item, v.Children[1], ".value", total)
 			} else {
 				d.part(item, v.Children[0], "", total)
 			}
-			if d.at > start {
+			if d.position() > start {
 				continue
 			}
 			if d.emptyItems++; d.emptyItems > maxEmptyItems {

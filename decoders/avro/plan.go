@@ -28,6 +28,8 @@ type step struct {
 	into int
 	// children are a record's fields in the writer's order, a union's branches, or the items.
 	children []*step
+	// inOrder says that a record's fields are just the reader's. converts says that a number or bytes are not kept as they are.
+	inOrder, converts bool
 	// preset, if not nil, is the encoded default that is read in place of the file's bytes.
 	preset []byte
 
@@ -138,6 +140,7 @@ func (c *compiler) resolve(writer, reader *schema, f *table.Field, path string) 
 		}
 	default:
 	}
+	s.converts = s.rebase != nil || f.Kind == table.Float || f.OwnScale
 	return s, err
 }
 
@@ -241,6 +244,10 @@ func (c *compiler) resolveFields(s *step, reader *schema, path string) error {
 		}
 		child.into = at
 		s.children = append(s.children, child)
+	}
+	s.inOrder = true
+	for i, child := range s.children {
+		s.inOrder = s.inOrder && child.into == i && child.preset == nil
 	}
 	return nil
 }

@@ -37,6 +37,8 @@ type Block struct {
 	Columns [][2]int64
 	// Synced says that its marker has been checked, and Cut that Rows are only those before the file ends.
 	Synced, Cut bool
+	// Through says that no row will be trusted before Finish, so that a checksum can wait until then.
+	Through bool
 	// Quirk tells of a writer's mistake that was allowed for.
 	Quirk string
 }
@@ -136,6 +138,8 @@ type shared struct {
 	mu      sync.Mutex
 	splits  map[int]*split
 	counted []int64 // the first row of each split, as far as counting has come
+	// searched is the last search for a split's start, which also serves the splits that it passed over.
+	searched struct{ from, found int64 }
 }
 
 // Open makes a file of a header.

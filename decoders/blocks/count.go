@@ -46,7 +46,19 @@ func (f *shared) splitStart(number int) (int64, error) {
 	case nominal <= f.End:
 		return f.End, nil
 	}
-	return f.split(number).start.Get(func() (int64, error) { return f.resync(nominal) })
+	return f.split(number).start.Get(func() (found int64, err error) {
+		f.mu.Lock()
+		last := f.searched
+		f.mu.Unlock()
+		if last.from <= nominal && nominal <= last.found {
+			return last.found, nil
+		} else if found, err = f.resync(nominal); err == nil {
+			f.mu.Lock()
+			defer f.mu.Unlock()
+			f.searched.from, f.searched.found = nominal, found
+		}
+		return found, err
+	})
 }
 
 func (f *shared) splitBounds(number int) (start, end int64, err error) {

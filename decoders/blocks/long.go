@@ -18,6 +18,11 @@ func (p piece) isLong() bool {
 	return p.take > mostRows || p.take > 1 && p.End-p.Offset > mostBytes
 }
 
+// batchRows is how many of a block's rows to decode at once.
+func (b Block) batchRows() int {
+	return int(min(max(jobBytes*int64(b.Rows)/(b.End-b.Offset), 1), jobRows))
+}
+
 func (b *batches) nextOfLong() table.Job {
 	l := &b.long
 	if l.worker == nil {
@@ -25,7 +30,7 @@ func (b *batches) nextOfLong() table.Job {
 		l.turn <- nil
 	}
 	p, whole, first, opens, turn, next := l.rest, l.rest, b.row, !l.opened, l.turn, make(chan error, 1)
-	p.take = min(p.take, jobRows, int(max(jobBytes*int64(p.Rows)/(p.End-p.Offset), 1)))
+	p.take = min(p.take, p.batchRows())
 	l.rest.skip, l.rest.take, l.opened, l.turn, b.row = p.skip+p.take, l.rest.take-p.take, true, next, first+int64(p.take)
 	return func(batch *table.Batch) error {
 		err := <-turn
@@ -52,8 +57,8 @@ func (b *batches) nextOfLong() table.Job {
 	}
 }
 
-// Rewinder is a Reader that can go back to its block's first row without decompressing it again.
-type Rewinder interface{ Rewind() }
+// Rewinder is a Reader that may be able to go back to its block's first row without decompressing it again.
+type Rewinder interface{ Rewind() bool }
 
 // openLong first reads a block through, unless a checksum vouches for it: one that fails near its end may have yielded wrong rows before.
 func (b *batches) openLong(p piece) error {
@@ -67,9 +72,8 @@ func (b *batches) openLong(p piece) error {
 	} else if err := w.read(&w.skipped, end); err != nil {
 		return err
 	}
-	if rewinder, rewinds := w.reader.(Rewinder); rewinds {
-		rewinder.Rewind()
-		return w.pass(schema, p.skip)
+	if rewinder, rewinds := w.reader.(Rewinder); rewinds && rewinder.Rewind() {
+		return w.pass(schema, p)
 	}
 	return w.open(fetch, schema, p)
 }

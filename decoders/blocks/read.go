@@ -175,13 +175,13 @@ func (w *worker) open(fetch Fetcher, schema *table.Field, p piece) error {
 	if err := w.reader.Open(fetch, p.Block); err != nil {
 		return err
 	}
-	return w.pass(schema, p.skip)
+	return w.pass(schema, p)
 }
 
-func (w *worker) pass(schema *table.Field, rows int) (err error) {
-	for ; rows > 0 && err == nil; rows -= jobRows {
+func (w *worker) pass(schema *table.Field, p piece) (err error) {
+	for rows, step := p.skip, p.batchRows(); rows > 0 && err == nil; rows -= step {
 		w.skipped.Prepare(schema)
-		err = w.reader.Read(&w.skipped, min(rows, jobRows))
+		err = w.reader.Read(&w.skipped, min(rows, step))
 	}
 	return err
 }

@@ -149,13 +149,17 @@ type decodedKey struct{ offset int64 }
 
 // Compress moves a node's content into the space that decode yields, which goes through the cache.
 func Compress(n *layout.Node, src *source.Source, codec string, decode func() ([]byte, error)) {
-	decoded := func() ([]byte, error) { return source.LoadBytes(src.Cache, decodedKey{n.Span.Offset()}, decode) }
-	n.Open(layout.Block(decoded), -1, n.Fill)
+	OpenCompressed(n, codec, layout.Block(func() ([]byte, error) { return source.LoadBytes(src.Cache, decodedKey{n.Span.Offset()}, decode) }))
+}
+
+// OpenCompressed moves a node's content into the space of its decompressed bytes.
+func OpenCompressed(n *layout.Node, codec string, decoded layout.Bytes) {
+	n.Open(decoded, -1, n.Fill)
 	n.Fill, n.Kind, n.Term, n.Summary = nil, layout.KindCompressed, "compression", codec
 	n.Explain = func(f *layout.Figure) error {
-		data, err := decoded()
+		size, err := decoded.Size()
 		if err == nil {
-			f.Say("%s of %s that decompress to %s. No single byte of them belongs to one value.", n.Extent(), codec, text.Size(len(data)))
+			f.Say("%s of %s that decompress to %s. No single byte of them belongs to one value.", n.Extent(), codec, text.Size(size))
 		}
 		return err
 	}

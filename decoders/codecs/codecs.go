@@ -22,11 +22,11 @@ import (
 	"github.com/ulikunitz/xz"
 )
 
-// MaxBlock is the most that any block decodes to.
-const MaxBlock = 1 << 30
+// MaxBlock is the most that any block decodes to whole, and MostRatio bounds a large one by its stored size.
+const MaxBlock, MostRatio = 1 << 30, 1024
 
 // Limit is the most that some stored bytes may decode to. A block is decoded whole, so this is what a bomb can cost.
-func Limit(stored []byte) int { return min(max(128<<20, 1024*len(stored)), MaxBlock) }
+func Limit(stored []byte) int { return min(max(128<<20, MostRatio*len(stored)), MaxBlock) }
 
 const limitText = "the limit of 1 GiB, or of 128 MiB where that is over 1,024 times its stored size"
 
@@ -34,7 +34,8 @@ const limitText = "the limit of 1 GiB, or of 128 MiB where that is over 1,024 ti
 // A limit is only a claim, so no codec allocates much more than src could really yield.
 type Codec func(dst, src []byte, limit int) ([]byte, error)
 
-var errTooLong = errors.New("it yields more bytes than declared, or than " + limitText)
+// ErrTooLong is the error for passing a limit.
+var ErrTooLong = errors.New("it yields more bytes than declared, or than " + limitText)
 
 // Exactly decodes a block whose decoded size is declared.
 func (c Codec) Exactly(dst, src []byte, size int) ([]byte, error) {
@@ -60,7 +61,7 @@ func Snappy(dst, src []byte, limit int) ([]byte, error) {
 		return nil, err
 	}
 	if size > min(limit, bestRatio*len(src)) {
-		return nil, errTooLong
+		return nil, ErrTooLong
 	}
 	return snappy.Decode(sized(dst, size), src)
 }
@@ -129,7 +130,7 @@ func Zstd(dst, src []byte, limit int) ([]byte, error) {
 		switch tooSmall := errors.Is(err, zstd.ErrDecoderSizeExceeded); {
 		case tooSmall && room < limit:
 		case tooSmall || len(out) > limit:
-			return nil, errTooLong
+			return nil, ErrTooLong
 		default:
 			return out, err
 		}
@@ -150,7 +151,7 @@ func drain(dst, src []byte, reader io.Reader, limit int) ([]byte, error) {
 		return out.Bytes(), err
 	}
 	if out.Len() > limit {
-		return nil, errTooLong
+		return nil, ErrTooLong
 	}
 	return out.Bytes(), nil
 }

@@ -42,6 +42,20 @@ func (s *Strings) Add(value []byte) {
 	s.Close(start)
 }
 
+// AddPadded is Add for a value whose spare capacity may be read, so that a short one is moved in one piece.
+func (s *Strings) AddPadded(value []byte) {
+	const piece = 16
+	start := len(s.Data)
+	if len(value) > piece || cap(value) < piece || cap(s.Data)-start < piece {
+		s.Data = append(s.Data, value...)
+	} else {
+		moved := [piece]byte(value[:piece])
+		*(*[piece]byte)(s.Data[start : start+piece]) = moved
+		s.Data = s.Data[:start+len(value)]
+	}
+	s.Close(start)
+}
+
 // Store appends bytes that Refs already point at, or are about to.
 func (s *Strings) Store(data []byte) error {
 	if len(s.Data)+len(data) > math.MaxUint32 {

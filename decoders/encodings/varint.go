@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math/big"
+	"math/bits"
 	"slices"
 )
 
@@ -26,6 +27,19 @@ func Uvarint(data []byte, at int) (value uint64, end int, err error) {
 		return 0, at, errVarint
 	}
 	return value, at + size, nil
+}
+
+const stopBits = 0x8080808080808080
+
+// VarintSize is the length of the varint that starts a little-endian word, or 9 if it goes on past that.
+func VarintSize(word uint64) int { return bits.TrailingZeros64(^word&stopBits)>>3 + 1 }
+
+// VarintValue reads a varint that ends within a word. It takes no branch, as lengths are hard to foresee.
+func VarintValue(word uint64) uint64 {
+	word &= (^word&stopBits - 1) ^ ^word&stopBits
+	word = word&0x007f007f007f007f | word&0x7f007f007f007f00>>1
+	word = word&0x00003fff00003fff | word&0x3fff00003fff0000>>2
+	return word&0x0fffffff | word>>32<<28
 }
 
 // Unzigzag maps 0, 1, 2, 3, … to 0, -1, 1, -2, …

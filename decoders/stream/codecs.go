@@ -2,7 +2,6 @@ package stream
 
 import (
 	"bytes"
-	"compress/bzip2"
 	"encoding/hex"
 	"errors"
 	"io"
@@ -12,9 +11,7 @@ import (
 	"strings"
 
 	"github.com/golang/snappy"
-	"github.com/klauspost/compress/zstd"
 	"github.com/pierrec/lz4/v4"
-	"github.com/ulikunitz/xz"
 
 	"strata/decoders/codecs"
 	"strata/internal/source"
@@ -41,7 +38,7 @@ type codec struct {
 // hexMagic matches the hex digits of a file's first bytes.
 func hexMagic(pattern string) *regexp.Regexp { return regexp.MustCompile("^" + pattern) }
 
-func library(open func(io.Reader) (io.Reader, error)) func(*input, checkpoint) (io.Reader, error) {
+func library(open codecs.Opener) func(*input, checkpoint) (io.Reader, error) {
 	return func(in *input, _ checkpoint) (io.Reader, error) { return open(in.Reader) }
 }
 
@@ -59,14 +56,14 @@ func allCodecs() []*codec {
 		{name: "gzip", magic: hexMagic("1f8b08"), open: openInflate(gzipFraming), member: "member", splits: noDeflateSplit,
 			header:  "gzip's magic 1f 8b, the method, flags, a time, the operating system, and perhaps the original name.",
 			trailer: "The CRC-32 and the size of this member's plain bytes, lowest byte first. Both are verified."},
-		{name: "zstd", magic: hexMagic("28b52ffd|^5.2a4d18"), open: library(openZstd), find: zstdFrames, member: "frame", splits: noMarkerSplit,
+		{name: "zstd", magic: hexMagic("28b52ffd|^5.2a4d18"), open: library(codecs.OpenZstd), find: zstdFrames, member: "frame", splits: noMarkerSplit,
 			header: "zstd's magic and frame header: the window, and perhaps the plain size.", trailer: "Part of the XXH64 of the plain bytes, which is verified."},
 		{name: "bzip2", magic: hexMagic("425a683[1-9](314159265359|177245385090)"), find: bzip2Streams, member: "stream",
-			open:   library(func(r io.Reader) (io.Reader, error) { return bzip2.NewReader(r), nil }),
+			open:   library(codecs.OpenBzip2),
 			header: "The letters BZh and the block size in hundreds of kilobytes. What follows is not aligned to bytes.",
 			splits: "yes: a task can search for the marker that starts a block"},
 		{name: "xz", magic: hexMagic("fd377a585a00"), find: oneMember(12), member: "stream", splits: "no: Hadoop has no codec for xz",
-			open: library(func(r io.Reader) (io.Reader, error) { return xz.NewReader(r) }), header: "xz's magic, the kind of checksum, and a CRC-32 of that."},
+			open: library(codecs.OpenXZ), header: "xz's magic, the kind of checksum, and a CRC-32 of that."},
 		{name: "lz4", magic: hexMagic("04224d18|^02214c18"), find: lz4Blocks, fields: lz4Fields, member: "block", splits: "no: this is the lz4 tool's frame, which Hadoop does not read",
 			open:   library(func(r io.Reader) (io.Reader, error) { return lz4.NewReader(r), nil }),
 			header: "The block's stored size; 0 ends the frame. The first also has the frame's own header.", trailer: "The XXH32 of the block or, after the last, of all the plain bytes. It is verified."},
@@ -78,11 +75,6 @@ func allCodecs() []*codec {
 			header: "Says that deflate follows, with its window size and level.", trailer: "The Adler-32 of the plain bytes, which is verified."},
 		hadoop("snappy", ".snappy", codecs.Snappy), hadoop("lz4", ".lz4", codecs.LZ4), hadoop("lzo", ".lzo_deflate", codecs.LZO),
 	}
-}
-
-func openZstd(r io.Reader) (io.Reader, error) {
-	// With a concurrency of 1 the decoder starts no goroutine, and so needs no closing.
-	return zstd.NewReader(r, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(256<<20))
 }
 
 // Decompress returns the layer that undoes a file's compression, or nil if it has none.

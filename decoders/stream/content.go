@@ -104,6 +104,11 @@ func newLayer(c *codec, below Content, cache *source.Cache) *Layer {
 	return &Layer{codec: c, below: below, cache: cache, checkpoints: []checkpoint{{}}, spacing: blockSize}
 }
 
+// Replay lets any part be read of a stream that can be opened only at its start.
+func Replay(src *source.Source, open func() io.Reader) layout.Bytes {
+	return newLayer(&codec{name: "its codec", open: func(*input, checkpoint) (io.Reader, error) { return open(), nil }}, Plain(src), src.Cache)
+}
+
 func (l *Layer) wantsCheckpoint(plain int64) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()

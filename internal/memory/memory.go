@@ -56,3 +56,17 @@ func outgrow[T Plain](s []T, n int) []T {
 	grown := Make[T](max(len(s)+n, cap(s)+cap(s)/4))
 	return grown[:copy(grown, s)]
 }
+
+var staggered atomic.Uint32
+
+// Stagger empties a buffer and, if it starts on a page, gives up its first few cache lines.
+// Buffers that fill side by side from the starts of pages would all compete for one set of the cache.
+func Stagger[T Plain](s []T) []T {
+	const page, stride = 4096, 5 * 64
+	size := int(unsafe.Sizeof(*new(T)))
+	if cap(s)*size < 2*page || uintptr(unsafe.Pointer(unsafe.SliceData(s)))%page != 0 {
+		return s[:0]
+	}
+	skip := int(staggered.Add(stride)%page) / size
+	return s[skip:skip]
+}

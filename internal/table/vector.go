@@ -58,6 +58,7 @@ func (v *Vector) Reset() {
 // Prepare empties the vector and all below it, and gives it the shape of a field.
 func (v *Vector) Prepare(field *Field) {
 	v.Reset()
+	v.Ints, v.Floats, v.Bytes.Refs = memory.Stagger(v.Ints), memory.Stagger(v.Floats), memory.Stagger(v.Bytes.Refs)
 	for i, child := range field.Children {
 		v.Child(i).Prepare(child)
 	}
