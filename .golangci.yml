@@ -46,7 +46,7 @@ linters:
         predicate:
           files: ["**/internal/predicate/*.go", "!$test"]
           list-mode: lax
-          allow: [strata/internal/table, strata/internal/text, strata/decoders/encodings]
+          allow: [strata/internal/memory, strata/internal/table, strata/internal/text, strata/decoders/encodings]
           deny: [{pkg: strata/, desc: predicate stands on table}]
         decoders:
           files: ["**/decoders/**/*.go", "**/decoders/*.go", "!$test"]
@@ -56,7 +56,7 @@ linters:
         analysis:
           files: ["**/internal/analysis/*.go", "**/internal/learn/*.go", "**/internal/dataset/*.go", "!$test"]
           list-mode: lax
-          allow: [strata/internal/analysis, strata/internal/store, strata/internal/predicate, strata/internal/table, strata/layout, strata/internal/source, strata/internal/text, strata/decoders/encodings, strata/decoders/codecs]
+          allow: [strata/internal/analysis, strata/internal/memory, strata/internal/store, strata/internal/predicate, strata/internal/table, strata/layout, strata/internal/source, strata/internal/text, strata/decoders/encodings, strata/decoders/codecs]
           deny: [{pkg: strata/, desc: analysis stands on table and knows no format}]
         views:
           files: ["**/views/*.go", "**/ui/*.go", "!$test"]

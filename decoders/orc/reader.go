@@ -45,6 +45,7 @@ func (r *columnReader) each(visit func(*columnReader) error) error {
 
 // open points the reader, but not those below it, at the start of a stripe.
 func (r *columnReader) open(s *stripe, shared source.Range) (err error) {
+	r.dictionary.Release()
 	r.stripe, r.dictionary = s, nil
 	r.plans, err = s.plans(r.column)
 	for _, plan := range r.plans {
@@ -226,7 +227,7 @@ func (r *columnReader) readIndices(v *table.Vector, n int) error {
 	if err != nil {
 		return err
 	}
-	v.Dictionary = r.dictionary
+	v.Use(r.dictionary)
 	v.Indices, _ = encodings.Extend(v.Indices, n)
 	narrow, size := v.Indices[:len(indices)], int64(r.dictionary.Values.Len)
 	if sound := table.IntsBetween(indices, 0, uint64(size)); sound < n {

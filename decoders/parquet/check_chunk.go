@@ -60,6 +60,7 @@ func (k *chunkCheck) lose(code table.Code, offset int64, err error, from, to int
 }
 
 func (k *chunkCheck) run(group *rowGroup) {
+	k.decodedValues.Reset()
 	err := k.enter(group)
 	rows := k.rows().Count
 	if err == nil {

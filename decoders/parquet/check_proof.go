@@ -171,7 +171,7 @@ func (k *chunkCheck) proveChunk() {
 func (k *chunkCheck) proveDictionary() bool {
 	h, err := k.pageHeader(k.fetch, k.start())
 	if err == nil && h.kind == pageDictionary && k.dictionary == nil {
-		_, err = k.loadDictionary()
+		k.dictionary, err = k.loadDictionary()
 	}
 	if k.decoded += int64(h.length + h.decoded); k.Failed(err) {
 		k.add(table.BadValues.At(k.start(), err))

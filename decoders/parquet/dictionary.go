@@ -65,7 +65,7 @@ func (r *leafReader) loadDictionary() (*table.Dictionary, error) {
 		return r.readDictionary(r.fetch, r.dictionaryOffset, &buffers.scratch)
 	}
 	if dictionary, cached := r.file.source.Cache.Peek(dictionaryKey{r.dictionaryOffset, r.leaf}).(*table.Dictionary); cached {
-		return dictionary, nil
+		return dictionary.Hold(), nil
 	}
 	return r.readLargeDictionary(r.dictionaryOffset)
 }
@@ -75,8 +75,15 @@ func (c *chunkView) dictionary() (*table.Dictionary, error) {
 	return source.Load(c.file.source.Cache, dictionaryKey{c.start(), c.leaf}, func() (*table.Dictionary, int64, error) {
 		dictionary, err := c.readLargeDictionary(c.start())
 		if err != nil {
-			return nil, 0, fmt.Errorf("in the dictionary, %w", err)
+			return nil, 0, inDictionary(err)
 		}
 		return dictionary, dictionary.Values.Size(), nil
 	})
+}
+
+func inDictionary(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("in the dictionary, %w", err)
 }

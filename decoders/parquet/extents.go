@@ -120,9 +120,19 @@ func (f *file) Dictionary(column, group int) (*table.Dictionary, error) {
 	if err != nil || c.values == 0 {
 		return nil, err
 	}
-	if first, err := c.pageHeader(f.source.Bytes, c.start()); err != nil || first.kind != pageDictionary {
+	first, err := c.pageHeader(f.source.Bytes, c.start())
+	if err != nil || first.kind != pageDictionary {
 		return nil, f.fault(c.start(), err)
 	}
+	// The first few are kept for the read that follows a plan. A long file would fill the cache with them.
+	const mostKept = 4 << 20
+	if f.keptDictionaries.Add(2*int64(first.decoded)) > mostKept {
+		dictionary, err := c.readLargeDictionary(c.start())
+		return dictionary, f.fault(c.start(), inDictionary(err))
+	}
 	dictionary, err := c.dictionary()
-	return dictionary, f.fault(c.start(), err)
+	if err != nil {
+		return nil, f.fault(c.start(), err)
+	}
+	return dictionary.Hold(), nil
 }

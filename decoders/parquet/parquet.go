@@ -23,6 +23,7 @@ import (
 	_ "embed" // for the glossary
 	"encoding/binary"
 	"fmt"
+	"sync/atomic"
 
 	"strata/decoders/variant"
 	"strata/decoders/wkb"
@@ -73,6 +74,9 @@ type file struct {
 
 	// damage is set if the footer had to be searched for, or rebuilt.
 	damage error
+
+	// keptDictionaries estimates the size of those that plans have asked for.
+	keptDictionaries atomic.Int64
 
 	lazyPages   source.Lazy[[]foundPage]
 	lazySchema  source.Lazy[*schema]

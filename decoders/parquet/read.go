@@ -117,7 +117,7 @@ func (r *fieldReader) read(slice table.Slice[*rowGroup], v *table.Vector) error 
 
 func (r *fieldReader) leafReaders(path []int, into []table.ColumnReader[*rowGroup]) []table.ColumnReader[*rowGroup] {
 	if r.shape.leaf != nil {
-		return append(into, table.ColumnReader[*rowGroup]{Path: path, Read: r.readLeaves})
+		return append(into, table.ColumnReader[*rowGroup]{Path: path, Read: r.readLeaves, Free: r.levels.free})
 	}
 	for i, child := range r.children {
 		into = child.leafReaders(append(slices.Clip(path), i), into)

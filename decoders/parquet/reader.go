@@ -7,6 +7,7 @@ import (
 	"sort"
 
 	"strata/decoders/encodings"
+	"strata/internal/memory"
 	"strata/internal/source"
 	"strata/internal/table"
 	"strata/layout"
@@ -69,7 +70,7 @@ func (p *openPage) left() int { return p.header.values - p.entriesRead }
 
 // read decodes rows of a row group. The values go to dst, and the levels to r.rep and r.def.
 func (r *leafReader) read(unit *rowGroup, row int64, rows int, dst *table.Vector) error {
-	if unit != r.unit {
+	if dst.Reset(); unit != r.unit {
 		if err := r.enter(unit); err != nil {
 			return err
 		}
@@ -92,9 +93,17 @@ func (r *leafReader) enter(unit *rowGroup) error {
 	r.window.Shared, r.early.wanted = unit.prefetched, unit.decoded > 0 && dominant(r.encoded, unit.decoded)
 	r.early.forget()
 	r.unit, r.row, r.entries, r.next = unit, 0, 0, r.start()
+	r.dictionary.Release()
 	r.dictionary, r.dictionaryOffset, r.lastString, r.index = nil, r.start(), nil, nil
 	r.page = openPage{pendingBuffer: r.page.pendingBuffer}
 	return errors.Join(r.readable(), r.leaf.calendarErr)
+}
+
+func (r *leafReader) free() {
+	r.dictionary.Release()
+	r.window.Free()
+	memory.Free(r.scratch)
+	r.unit, r.dictionary, r.scratch = nil, nil, nil
 }
 
 // Small pages are fetched this many bytes at a time.
@@ -272,7 +281,7 @@ func (r *leafReader) readValues(count int, dst *table.Vector) error {
 		r.leaf.convert(dst, before)
 		return nil
 	}
-	dst.Dictionary = r.dictionary
+	dst.Use(r.dictionary)
 	if err := checkIndices(dst.Indices[before:], r.dictionary); err != nil || len(dst.Ints)+len(dst.Floats)+len(dst.Bytes.Refs) == 0 {
 		return err
 	}

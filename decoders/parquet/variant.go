@@ -61,6 +61,7 @@ func (s *schema) variantParts(field *table.Field) *table.Field {
 // longestEntry is what a dictionary can add to a row. Other columns stay as indices, but a variant is written out in each row.
 func (f *file) longestEntry(l *leaf, group int) (longest int64) {
 	dictionary, _ := f.Dictionary(l.column.Number, group) // reading will meet any error
+	defer dictionary.Release()
 	for i := 0; dictionary != nil && i < len(dictionary.Values.Bytes.Refs); i++ {
 		longest = max(longest, int64(dictionary.Values.Bytes.Refs[i].Length))
 	}

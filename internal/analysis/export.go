@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"strata/decoders/encodings"
+	"strata/internal/memory"
 	"strata/internal/table"
 )
 
@@ -61,17 +62,13 @@ func (e Export) WriteRows(ctx context.Context, w io.Writer, file table.File, req
 	} else if e.Format != JSONLines {
 		joiner = e.csvJoiner(len(request.Fields))
 	}
-	spare := make(chan []byte, (e.Workers+2)*piecesAhead)
 	newWorker := func() Worker[[]byte] {
 		return (&exporter{Export: e, columns: newColumns(request.Fields, table.Style{Bare: e.Format != JSONLines, Binary: e.Binary}),
-			joiner: joiner, spare: spare}).work
+			joiner: joiner}).work
 	}
 	return Scan(ctx, file, request, e.Workers, newWorker, func(piece []byte) error {
 		_, err := w.Write(piece)
-		select {
-		case spare <- piece[:0]:
-		default:
-		}
+		memory.Free(piece)
 		return err
 	})
 }
@@ -124,19 +121,17 @@ type exporter struct {
 	Export
 	*columns
 	joiner *table.Joiner
-	spare  chan []byte
 	out    encodings.Strings
 	quoted []encodings.Strings
+	// lastPiece is a size. Until there is one, a few rows take no more memory than they need.
+	lastPiece int
 }
 
 func (e *exporter) work(batch *table.Batch, send func([]byte) bool) {
 	e.start(batch)
 	for left := batch.Len; left > 0; {
-		if e.out.Data == nil {
-			select {
-			case e.out.Data = <-e.spare:
-			default:
-			}
+		if e.out.Data == nil && (e.lastPiece > 0 || batch.Len > mostStepRows) {
+			e.out.Data = memory.Grow(e.out.Data, max(pieceBytes+2*stepBytes, e.lastPiece))
 		}
 		rows, before := min(left, e.step), len(e.out.Data)
 		cells := e.next(rows)
@@ -150,7 +145,7 @@ func (e *exporter) work(batch *table.Batch, send func([]byte) bool) {
 			if !send(e.out.Data) {
 				return
 			}
-			e.out.Data = nil
+			e.out.Data, e.lastPiece = nil, len(e.out.Data)
 		}
 	}
 }

@@ -86,6 +86,7 @@ func (s *sifting) sift(spans []layout.Rows) (kept []layout.Rows, whole bool) {
 		if first := bytes.IndexByte(mask, 1); first >= 0 {
 			kept = append(kept, layout.Rows{First: batch.First + int64(first), Count: int64(bytes.LastIndexByte(mask, 1) + 1 - first)})
 		}
+		batch.Prepare(&table.Field{Children: s.Predicate.Fields}) // so that the last batch holds no dictionary
 		if batches++; len(kept) > grace+batches/4 {
 			return errManyMatches
 		}

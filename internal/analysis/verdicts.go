@@ -114,6 +114,7 @@ func (j *unitJudge) gather(means Means, t *predicate.Test, e *evidence) (err err
 		dictionary, err := j.store.Dictionary(t.Leaf, j.unit)
 		if dictionary != nil && err == nil {
 			add(j.rows, t.DictionaryRulesOut(dictionary))
+			dictionary.Release()
 		}
 		return err
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"math"
+	"reflect"
 	"slices"
 	"sort"
 	"sync/atomic"
@@ -93,7 +94,14 @@ func (f *Filtered) Read(request table.Request) (_ table.Batches, err error) {
 	if request.Count > 0 {
 		m.end = request.First + request.Count
 	}
-	inner, before := table.Request{Fields: slices.Concat(f.Predicate.Fields, request.Fields), Count: -1, Leading: len(f.Predicate.Fields)}, int64(0)
+	inner, before := table.Request{Fields: slices.Clone(f.Predicate.Fields), Count: -1, Leading: len(f.Predicate.Fields)}, int64(0)
+	for _, field := range request.Fields {
+		at := slices.IndexFunc(f.Predicate.Fields, func(tested *table.Field) bool { return tested.ID == field.ID && reflect.DeepEqual(tested, field) })
+		if at < 0 {
+			at, inner.Fields = len(inner.Fields), append(inner.Fields, field)
+		}
+		m.columns = append(m.columns, at)
+	}
 	skipper, skips := f.File.(table.Skipper)
 	if f.marks != nil {
 		inner.Spans, before = f.marked(request.First, m.end)
@@ -134,6 +142,8 @@ type matching struct {
 	*predicate.Predicate
 	request table.Request
 	batches table.Batches
+	// columns has each requested field's place among those that are read. A tested one is read just once.
+	columns []int
 	// end is the match after the last that is wanted.
 	end int64
 	// before brings the next job the number of matches before it, which it needs to apply a limit.
@@ -145,9 +155,9 @@ type matching struct {
 type sifter struct {
 	table.Batch
 	matcher *predicate.Matcher
-	// mask starts at the row Batch.First + from.
-	mask []byte
-	from int
+	// whole has a verdict for each row, and mask is its part from the row Batch.First + from.
+	whole, mask []byte
+	from        int
 }
 
 func (m *matching) Next() (table.Job, error) {
@@ -189,7 +199,7 @@ func (s *sifter) narrow() (from, to int) {
 	if first := bytes.IndexByte(mask, 1); first >= 0 {
 		from, to = first, bytes.LastIndexByte(mask, 1)+1
 	}
-	s.mask, s.from = mask[from:to], from
+	s.whole, s.mask, s.from = mask, mask[from:to], from
 	return from, to
 }
 
@@ -200,7 +210,8 @@ func (s *sifter) run(job table.Job) error {
 		return err
 	}
 	if s.from < 0 {
-		s.mask, s.from = s.matcher.Match(s.Children, s.Len), 0
+		s.whole = s.matcher.Match(s.Children, s.Len)
+		s.mask, s.from = s.whole, 0
 	}
 	return nil
 }
@@ -220,10 +231,13 @@ func (m *matching) fill(batch *table.Batch, s *sifter, match int64) {
 	}
 	batch.Len = len(batch.Numbers)
 	for i, field := range m.request.Fields {
-		if batch.Len == 0 {
+		switch at := m.columns[i]; {
+		case batch.Len == 0:
 			batch.Child(i).Prepare(field)
-		} else {
-			batch.Child(i).Pick(field, s.Children[len(m.Fields)+i], s.mask)
+		case at < len(m.Fields):
+			batch.Child(i).Pick(field, s.Children[at], s.whole)
+		default:
+			batch.Child(i).Pick(field, s.Children[at], s.mask)
 		}
 	}
 }

@@ -94,7 +94,8 @@ func (t *Table) readPartitions() {
 
 // constant is a dictionary of one value, or nil if the text is none of that kind.
 func constant(kind table.Kind, written string) *table.Dictionary {
-	v := table.Vector{Len: 1}
+	d := &table.Dictionary{Values: table.Vector{Len: 1}}
+	v := &d.Values
 	n, notNumber := strconv.ParseInt(written, 10, 64)
 	switch {
 	case kind == table.String:
@@ -114,7 +115,7 @@ func constant(kind table.Kind, written string) *table.Dictionary {
 		}
 		v.Ints = []int64{day.Unix() / (24 * 60 * 60)}
 	}
-	return &table.Dictionary{Values: v}
+	return d
 }
 
 // repeat makes v some slots of a field's constant, or of null.

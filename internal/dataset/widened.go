@@ -98,10 +98,11 @@ func (w *widened) show(into *table.Vector, first int, requested []*table.Field, 
 			repeat(v, field, from.value, slots)
 			continue
 		}
-		children, own := v.Children, read[0]
-		*v, read = *own, read[1:]
+		own := read[0]
+		v.View(own)
+		read = read[1:]
 		below := own.Filled(0, own.Len)
-		if v.Children = children; field.Kind == table.List || field.Kind == table.Map {
+		if field.Kind == table.List || field.Kind == table.Map {
 			below = own.Children[0].Len
 		}
 		w.show(v, 0, field.Children, own.Children, below)

@@ -36,12 +36,12 @@ func Make[T Plain](n int) []T {
 	}
 	made := make([]T, n)
 	if size > mostShared {
-		adviseHuge(unsafe.Slice((*byte)(unsafe.Pointer(&made[0])), size))
+		adviseHuge(bytesOf(made))
 	}
 	return made
 }
 
-// Grow is slices.Grow.
+// Grow is slices.Grow, but leaves the added capacity unspecified.
 func Grow[T Plain](s []T, n int) []T {
 	if n <= cap(s)-len(s) {
 		return s
@@ -53,7 +53,11 @@ func outgrow[T Plain](s []T, n int) []T {
 	if int64(len(s)+n)*int64(unsafe.Sizeof(*new(T))) < leastShared {
 		return slices.Grow(s, n)
 	}
-	grown := Make[T](max(len(s)+n, cap(s)+cap(s)/4))
+	size := max(len(s)+n, cap(s)+cap(s)/4)
+	grown := reuse[T](size)
+	if grown == nil {
+		grown = Make[T](size + size/16) // the next of its kind may be a little larger
+	}
 	return grown[:copy(grown, s)]
 }
 

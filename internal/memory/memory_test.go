@@ -23,3 +23,17 @@ func TestBuffersAreZeroAndApart(t *testing.T) {
 		}
 	}
 }
+
+func TestAFreedBufferIsUsedOnceAgain(t *testing.T) {
+	first := Grow([]int64(nil), 300_000)[:1]
+	Free(first)
+	if tooSmall, tooLarge := Grow([]int64(nil), 400_000)[:1], Grow([]int64(nil), 100_000)[:1]; &tooSmall[0] == &first[0] || &tooLarge[0] == &first[0] {
+		t.Error("a buffer that does not fit was used")
+	}
+	if second := Grow([]int64{7}, 290_000); &second[0] != &first[0] || second[0] != 7 {
+		t.Error("the buffer was not used")
+	}
+	if third := Grow([]int64{7}, 290_000); &third[0] == &first[0] {
+		t.Error("the buffer was used twice")
+	}
+}

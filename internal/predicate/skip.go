@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"strata/decoders/encodings"
+	"strata/internal/memory"
 	"strata/internal/table"
 	"strata/internal/text"
 )
@@ -113,7 +115,8 @@ func (t *Test) TestsValues() bool { return t.form <= likeness && t.Field.Kind !=
 
 // DictionaryRulesOut says that no entry matches a test that TestsValues, if none does.
 func (t *Test) DictionaryRulesOut(d *table.Dictionary) string {
-	verdicts := make([]byte, d.Values.Len)
+	_, verdicts := encodings.Extend([]byte(nil), d.Values.Len)
+	defer memory.Free(verdicts)
 	if t.matchValues(verdicts, &d.Values); bytes.IndexByte(verdicts, 1) >= 0 {
 		return ""
 	}

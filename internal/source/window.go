@@ -62,5 +62,11 @@ func (w *Window) Bytes(offset, length, ahead int64) ([]byte, error) {
 	return w.buffer[:length], nil
 }
 
+// Free gives up the window's memory.
+func (w *Window) Free() {
+	memory.Free(w.buffer)
+	w.buffer = nil
+}
+
 // Reset turns the window to another file, and keeps its memory.
 func (w *Window) Reset(source *Source) { w.Source, w.buffer = source, w.buffer[:0] }

@@ -20,6 +20,8 @@ type Slice[U any] struct {
 	// UnitFirst is the unit's first row in the file, and Row the batch's first row in the unit.
 	UnitFirst, Row int64
 	Rows           int
+	// last says that no slice follows.
+	last bool
 }
 
 // ColumnReader decodes one stored column of a slice. It is given slices in order, one at a time, perhaps with gaps.
@@ -27,6 +29,8 @@ type ColumnReader[U any] struct {
 	// Path leads to its vector: the number of a requested field, and then those of children.
 	Path []int
 	Read func(Slice[U], *Vector) error
+	// Free, if set, may be called after the last slice, to give up the reader's memory.
+	Free func()
 }
 
 // Units is how a columnar format divides its rows.
@@ -123,7 +127,7 @@ func (c *columnar[U]) Next() (Job, error) {
 	rows := min(span.Count, c.units.Rows[c.unit]-slice.Row, c.batchRows)
 	slice.Rows, c.jobs = int(rows), turn+1
 	if span.First, span.Count = span.First+rows, span.Count-rows; span.Count == 0 {
-		c.spans = c.spans[1:]
+		c.spans, slice.last = c.spans[1:], len(c.spans) == 1
 	}
 	// After a jump, each column has a page to find and open, and perhaps a dictionary.
 	const largeUnit = 4 * batchRows
@@ -191,7 +195,10 @@ func (c *column[U]) take(slice Slice[U], turn int, into *Vector) error {
 	if c.err == nil && slice.Rows > 0 {
 		c.err = Guard(func() error { return c.Read(slice, into) })
 	}
-	c.turn++
+	if c.turn++; slice.last && c.Free != nil && c.err == nil {
+		into.detach()
+		c.Free()
+	}
 	c.changed.Broadcast()
 	return c.err
 }

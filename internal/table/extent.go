@@ -17,7 +17,7 @@ type ColumnStore interface {
 	Chunk(column, unit int) (Extent, error)
 	// Pages describes the finer parts of a chunk.
 	Pages(column, unit int) ([]Extent, error)
-	// Dictionary returns a chunk's dictionary, or nil if it has none.
+	// Dictionary returns a chunk's dictionary, which the caller then holds, or nil if it has none.
 	Dictionary(column, unit int) (*Dictionary, error)
 }
 

@@ -36,9 +36,9 @@ func totalLength(refs []encodings.Ref) (total int) {
 	return total
 }
 
-// room returns data at its full capacity, after making sure of n more bytes and the slack.
+// room returns data at its full capacity, after making sure of n more bytes and the slack. Nothing else may refer to data.
 func room(data []byte, n int) []byte {
-	data = memory.Grow(data, n+slack)
+	data = memory.Regrow(data, n+slack)
 	return data[:cap(data)]
 }
 

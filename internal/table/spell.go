@@ -206,13 +206,13 @@ var packer = NewJoiner([]string{"", ""})
 
 // spellEntries packs its cells tightly, as they are looked up at random.
 func (s *Speller) spellEntries(v *Vector) encodings.Strings {
-	entries, some := encodings.Strings{Data: []byte(nullText), Refs: memory.Make[encodings.Ref](v.Len)[:0]}, make([]encodings.Strings, 1)
+	entries, some := encodings.Strings{Data: []byte(nullText), Refs: memory.Grow([]encodings.Ref(nil), v.Len)}, make([]encodings.Strings, 1)
 	for from := 0; from < v.Len; from += stretch {
 		some[0].Data, some[0].Refs = append(some[0].Data[:0], nullText...), some[0].Refs[:0]
 		spellLeaves(&some[0], s.field, s.style, v, from, min(from+stretch, v.Len))
 		AddSlack(&some[0])
 		if packer.Join(&entries, some, len(some[0].Refs)); from == 0 {
-			entries.Data = memory.Grow(entries.Data, len(entries.Data)*min(v.Len/stretch, 8<<20/len(entries.Data)))
+			entries.Data = memory.Regrow(entries.Data, len(entries.Data)*min(v.Len/stretch, 8<<20/len(entries.Data)))
 		}
 	}
 	AddSlack(&entries)

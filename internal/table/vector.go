@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"math/big"
 	"slices"
-	"sync"
 	"sync/atomic"
 
 	"strata/decoders/encodings"
@@ -31,25 +30,19 @@ type Vector struct {
 	// With a Dictionary, Indices stand in for the values.
 	Dictionary *Dictionary
 	Indices    []uint32
+	// held is atomic so that vet refuses a copy, which would release it twice.
+	held atomic.Pointer[Dictionary]
 
 	Children []*Vector
 	// Scratch is for the format to keep its own buffers in.
 	Scratch any
 }
 
-// Dictionary is values that vectors refer to by index. It never changes, and may be shared.
-type Dictionary struct {
-	Values Vector
-
-	// uses counts look-ups, to tell when spelling every entry once has become the cheaper way.
-	uses    atomic.Int64
-	mu      sync.Mutex
-	spelled map[Style]encodings.Strings
-}
-
 // Reset empties the vector itself, not its children, and keeps its memory.
 func (v *Vector) Reset() {
-	v.Len, v.Dictionary = 0, nil
+	if v.Len, v.Dictionary = 0, nil; v.held.Load() != nil {
+		v.held.Swap(nil).Release()
+	}
 	v.Present, v.Ints, v.Floats, v.Nanos, v.Indices = v.Present[:0], v.Ints[:0], v.Floats[:0], v.Nanos[:0], v.Indices[:0]
 	v.Scales = v.Scales[:0]
 	v.Bytes.Reset()
@@ -92,6 +85,12 @@ func (v *Vector) Project(whole, narrowed *Field) *Vector {
 		view.Children = append(view.Children, v.Children[at].Project(whole.Children[at], child))
 	}
 	return view
+}
+
+// View makes the vector share another's values, for as long as that one keeps them. Its children stay its own.
+func (v *Vector) View(of *Vector) {
+	v.Len, v.Present, v.Ints, v.Floats, v.Bytes = of.Len, of.Present, of.Ints, of.Floats, of.Bytes
+	v.Nanos, v.Scales, v.Dictionary, v.Indices = of.Nanos, of.Scales, of.Dictionary, of.Indices
 }
 
 // Child returns a child vector, making it on first use.
