@@ -24,6 +24,11 @@ func spreadDigitsKernel(words []byte, form *slot, nonzero *marks) int
 //go:noescape
 func shortestKernel(slots []byte, scales *[stretch]int32, values []float64, rows *scalings) int
 
+// punctuateKernel sets a bit in done for each value that it has given its cell.
+//
+//go:noescape
+func punctuateKernel(out []byte, at int, cells []encodings.Ref, values []float64, scales *[stretch]int32, nonzero *marks, done *[stretch / 8]byte)
+
 // joinKernel goes on from a row, and stops at one that may not fit.
 //
 //go:noescape

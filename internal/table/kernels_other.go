@@ -16,6 +16,9 @@ func spreadDigitsKernel([]byte, *slot, *marks) int { return 0 }
 
 func shortestKernel([]byte, *[stretch]int32, []float64, *scalings) int { return 0 }
 
+func punctuateKernel([]byte, int, []encodings.Ref, []float64, *[stretch]int32, *marks, *[stretch / 8]byte) {
+}
+
 func joinKernel(_ []byte, at int, _ []encodings.Ref, row int, _ []encodings.Strings, _ *encodings.Strings) (nextRow, end int) {
 	return row, at
 }

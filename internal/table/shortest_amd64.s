@@ -71,7 +71,7 @@ FOUR(wholeBits<>, $0x4330000000000000) // added to 2⁵², a whole number is its
 	VADDPD wholeBits<>(SB), n, n \
 	VXORPD wholeBits<>(SB), n, n
 
-// It follows shortest line by line. Y0 is the size, Y1 to Y4 are the scaling, Y5 is lower, and Y7 upper.
+// It follows shortest, but works on the whole part early, to fill the waits. Y0 is the size, Y1 to Y4 are the scaling, Y5 is lower, and Y7 upper.
 TEXT ·shortestKernel(SB), NOSPLIT, $0-72
 	MOVQ    slots_base+0(FP), DI
 	MOVQ    scales+24(FP), R13
@@ -96,11 +96,20 @@ next:
 	FIELDS(16, Y3, Y4)
 	PRODUCT(Y0, Y1, Y5, Y6)
 	VFMADD231PD Y0, Y2, Y6
+	VROUNDPD    FLOOR, Y0, Y12
+	VCMPPD      ABOVE, Y13, Y4, Y2
+	VMULPD      nine<>(SB), Y1, Y1
 	HUNDRED_MILLIONS(Y5, Y5, Y7)
+	VANDPD      Y2, Y12, Y12
+	PRODUCT(Y12, Y1, Y2, Y15)
 	NEAREST_TEN(Y5, Y8)
+	HUNDRED_MILLIONS(Y2, Y2, Y12)
 	VSUBPD      Y8, Y5, Y5
 	VADDPD      Y5, Y6, Y6 // rest
+	VADDPD      Y15, Y2, Y2
+	VADDPD      Y12, Y7, Y7
 	NEAREST_TEN(Y6, Y9)
+	VADDPD      Y2, Y8, Y8
 	VROUNDPD    NEAREST, Y6, Y10
 	DISTANCE(Y9, Y6, Y11)
 	DISTANCE(Y10, Y6, Y6)
@@ -129,15 +138,6 @@ next:
 	VCVTPD2DQY Y6, X6
 	VMOVDQU    X6, (R13)(DX*4)
 
-	VROUNDPD FLOOR, Y0, Y0
-	VCMPPD   ABOVE, Y13, Y4, Y4
-	VANDPD   Y4, Y0, Y0
-	VMULPD   nine<>(SB), Y1, Y1
-	PRODUCT(Y0, Y1, Y2, Y3)
-	HUNDRED_MILLIONS(Y2, Y2, Y4)
-	VADDPD   Y3, Y2, Y2
-	VADDPD   Y2, Y5, Y5
-	VADDPD   Y4, Y7, Y7
 	VADDPD   half<>(SB), Y5, Y0
 	HUNDRED_MILLIONS(Y0, Y5, Y1)
 	VADDPD   Y1, Y7, Y7

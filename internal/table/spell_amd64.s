@@ -2,7 +2,29 @@
 #include "textflag.h"
 #include "kernels_amd64.h"
 
-// Each step divides by multiplying, and leaves the quotient in the low half of a lane and the remainder in the high.
+// HALVE divides by multiplying, and leaves the quotient in the low half of a lane and the remainder in the high.
+// It takes two slots at once, as each step waits for the one before.
+#define HALVE(multiply, inverse, shiftDown, excess, multiplyBack, divisor, subtract, shiftUp, half) \
+	multiply     inverse, Y0, Y1   \
+	multiply     inverse, Y11, Y12 \
+	shiftDown    excess, Y1, Y1    \
+	shiftDown    excess, Y12, Y12  \
+	multiplyBack divisor, Y1, Y9   \
+	multiplyBack divisor, Y12, Y13 \
+	subtract     Y9, Y0, Y0        \
+	subtract     Y13, Y11, Y11     \
+	shiftUp      half, Y0, Y0      \
+	shiftUp      half, Y11, Y11    \
+	VPOR         Y1, Y0, Y0        \
+	VPOR         Y12, Y11, Y11
+
+#define FINISH(digits, slot) \
+	VPCMPGTB  Y10, digits, Y1    \
+	VPMOVMSKB Y1, AX             \
+	MOVL      AX, (4*slot)(DI)   \
+	VPADDB    Y2, digits, digits \
+	VMOVDQU   digits, (32*slot)(SI)(DX*1)
+
 TEXT ·spreadDigitsKernel(SB), NOSPLIT, $0-48
 	MOVQ    words_base+0(FP), SI
 	MOVQ    words_len+8(FP), CX
@@ -15,40 +37,32 @@ TEXT ·spreadDigitsKernel(SB), NOSPLIT, $0-48
 	SPLAT($5243, X5, Y5)       // 2¹⁹ ÷ 100
 	SPLAT($100, X6, Y6)
 	SPLAT($0x199a199a, X7, Y7) // 2¹⁶ ÷ 10
-	SPLAT($0x000a000a, X8, Y8)
-	ANDQ    $-32, CX
+	SPLAT($0x09ff09ff, X8, Y8) // 10 × 256 − 1
+	ANDQ    $-64, CX
 	XORQ    DX, DX
 
 next:
-	CMPQ     DX, CX
-	JEQ      done
-	VMOVDQU  (SI)(DX*1), Y0
-	VPMULUDQ Y3, Y0, Y1
-	VPSRLQ   $45, Y1, Y1
-	VPMULUDQ Y4, Y1, Y9
-	VPSUBQ   Y9, Y0, Y0
-	VPSLLQ   $32, Y0, Y0
-	VPOR     Y1, Y0, Y0
-	VPMULHUW Y5, Y0, Y1
-	VPSRLW   $3, Y1, Y1
-	VPMULLW  Y6, Y1, Y9
-	VPSUBW   Y9, Y0, Y0
-	VPSLLD   $16, Y0, Y0
-	VPOR     Y1, Y0, Y0
-	VPMULHUW Y7, Y0, Y1
-	VPMULLW  Y8, Y1, Y9
-	VPSUBW   Y9, Y0, Y0
-	VPSLLW   $8, Y0, Y0
-	VPOR     Y1, Y0, Y0
+	CMPQ    DX, CX
+	JEQ     done
+	VMOVDQU (SI)(DX*1), Y0
+	VMOVDQU 32(SI)(DX*1), Y11
+	HALVE(VPMULUDQ, Y3, VPSRLQ, $45, VPMULUDQ, Y4, VPSUBQ, VPSLLQ, $32)
+	HALVE(VPMULHUW, Y5, VPSRLW, $3, VPMULLW, Y6, VPSUBW, VPSLLD, $16)
 
-	VPCMPGTB  Y10, Y0, Y1
-	VPMOVMSKB Y1, AX
-	MOVL      AX, (DI)
-	VPADDB    Y2, Y0, Y0
-	VMOVDQU   Y0, (SI)(DX*1)
-	ADDQ      $4, DI
-	ADDQ      $32, DX
-	JMP       next
+	// 256 × n − 2,559 × tens is the last halving in one step.
+	VPMULHUW Y7, Y0, Y1
+	VPMULHUW Y7, Y11, Y12
+	VPSLLW   $8, Y0, Y0
+	VPSLLW   $8, Y11, Y11
+	VPMULLW  Y8, Y1, Y1
+	VPMULLW  Y8, Y12, Y12
+	VPSUBW   Y1, Y0, Y0
+	VPSUBW   Y12, Y11, Y11
+	FINISH(Y0, 0)
+	FINISH(Y11, 1)
+	ADDQ     $8, DI
+	ADDQ     $64, DX
+	JMP      next
 
 done:
 	VZEROUPPER
@@ -105,7 +119,15 @@ column:
 	MOVL (R10), SI
 	MOVL 4(R10), CX
 	ADDQ R11, SI
-	PUT(longGlue, glued)
+	CMPL CX, $8
+	JHI  wideGlue
+	CMPQ DI, R9
+	JHI  full
+	MOVQ (SI), AX
+	MOVQ AX, (DI)
+	ADDQ CX, DI
+
+glued:
 	CMPQ BX, R12
 	JEQ  joined
 	MOVQ 24(BX), AX
@@ -119,13 +141,20 @@ column:
 
 joined:
 	MOVQ       rows_base+32(FP), BX
+	CMPQ       DI, R9
+	JHI        full
+	MOVQ       DI, AX
 	SUBQ       R8, AX
 	SUBQ       R14, R8
 	MOVL       R8, (BX)(DX*8)
 	MOVL       AX, 4(BX)(DX*8)
 	INCQ       DX
 	JMP        row
-	PUT_MORE(longGlue, glued)
+
+wideGlue:
+	PUT(longGlue, wideGlued)
+	JMP glued
+	PUT_MORE(longGlue, wideGlued)
 	PUT_MORE(longCell, placed)
 
 full:

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"encoding/binary"
 	"math"
 	"math/bits"
 	"strconv"
@@ -30,7 +31,6 @@ func appendFloat(out []byte, x float64, width int, quoted bool) []byte {
 //
 // A slot's last word is spare: its start for an exponent or more zeros, and its end for the next slot's first characters.
 func spellFloats(out []byte, cells []encodings.Ref, values []float64, width int, quoted bool) []byte {
-	const digitsEnd, mostZeros = 24, 5
 	scalings := doubleScalings
 	switch width {
 	case 32:
@@ -50,30 +50,44 @@ func spellFloats(out []byte, cells []encodings.Ref, values []float64, width int,
 	shortest(out[at:], &scales, values, scalings())
 	spreadDigits(out[at:], &zeros, &nonzero)
 
-	cells = cells[:len(values)]
-	for i, x := range values {
-		scale, size, digits := int(scales[i%stretch]), math.Abs(x), nonzero[i%stretch]
-		start, end := at+bits.TrailingZeros32(digits|1<<(digitsEnd-1)), at+bits.Len32(digits)
-		switch point, plain := at+digitsEnd-1-scale, size < pastPlain && size >= leastPlain; {
-		case plain && scale > 0:
-			out[point] = '.'
-			start, end = min(start, point-1), max(end, point)
-		case plain && scale >= -mostZeros || size == 0:
-			end = point + 1
-		case !plain && scale != undecided:
-			out[start-1], out[start] = out[start], '.'
-			start, end = start-1, len(appendExponent(out[:end-bit(end == start+1)], point-start))
-		default:
-			start = len(out)
-			out = appendFloat(out, x, width, quoted)
-			cells[i], at = closeCell(out, start), at+len(zeros)
-			continue
+	var done [stretch / 8]byte
+	if cells = cells[:len(values)]; hasKernels {
+		punctuateKernel(out, at, cells, values, &scales, &nonzero, &done)
+	}
+	for first := 0; first < len(values); first += 64 {
+		for left := ^binary.LittleEndian.Uint64(done[first/8:]) & (1<<(len(values)-first) - 1); left != 0; left &= left - 1 {
+			i := first + bits.TrailingZeros64(left)
+			start, end := punctuate(out, at+len(zeros)*i, values[i], int(scales[i%stretch]), nonzero[i%stretch])
+			if start == end {
+				start, out = len(out), appendFloat(out, values[i], width, quoted)
+				end = len(out)
+			}
+			cells[i] = encodings.Ref{Start: uint32(start), Length: uint32(end - start)}
 		}
-		out[start-1] = '-'
-		start -= int(math.Float64bits(x) >> 63)
-		cells[i], at = encodings.Ref{Start: uint32(start), Length: uint32(end - start)}, at+len(zeros)
 	}
 	return out
+}
+
+const digitsEnd, mostZeros = 24, 5
+
+// punctuate turns the digits in the slot at a position into a number, unless they are undecided.
+func punctuate(out []byte, at int, x float64, scale int, digits uint32) (start, end int) {
+	start, end = at+bits.TrailingZeros32(digits|1<<(digitsEnd-1)), at+bits.Len32(digits)
+	size, point := math.Abs(x), at+digitsEnd-1-scale
+	switch plain := size < pastPlain && size >= leastPlain; {
+	case plain && scale > 0:
+		out[point] = '.'
+		start, end = min(start, point-1), max(end, point)
+	case plain && scale >= -mostZeros || size == 0:
+		end = point + 1
+	case !plain && scale != undecided:
+		out[start-1], out[start] = out[start], '.'
+		start, end = start-1, len(appendExponent(out[:end-bit(end == start+1)], point-start))
+	default:
+		return 0, 0
+	}
+	out[start-1] = '-'
+	return start - int(math.Float64bits(x)>>63), end
 }
 
 func appendExponent(out []byte, exponent int) []byte {
