@@ -4,7 +4,6 @@ package jsonwalk
 import (
 	"bytes"
 	"strings"
-	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -12,56 +11,34 @@ import (
 // Lenient suits text that has been checked for UTF-8, and keeps a lone \ud800 as it is written.
 var Lenient = []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true), jsontext.PreserveRawStrings(true)}
 
-// Tokenizer reads JSON in place.
-type Tokenizer struct {
-	jsontext.Decoder
-	// The library reads a bytes.Buffer in place.
-	buffer bytes.Buffer
-}
-
-var tokenizers = sync.Pool{New: func() any { return new(Tokenizer) }}
-
-// Release gives the tokenizer back.
-func (t *Tokenizer) Release() { tokenizers.Put(t) }
-
-// Tokenize starts on some data.
-func Tokenize(data []byte) *Tokenizer {
-	t := tokenizers.Get().(*Tokenizer)
-	t.buffer = *bytes.NewBuffer(data)
-	t.Reset(&t.buffer, Lenient...)
-	return t
-}
-
 // Member is a key and value of an object, or an element of an array. It starts where the one before ends.
 type Member struct {
 	Key              []byte
 	Start, Value, To int
+	// Spaced says that the value may have white space between its parts.
+	Spaced bool
 }
 
 // EachMember goes through an object or array, and returns the position after its last member.
 func EachMember(data []byte, yield func(Member)) int {
-	t := Tokenize(data)
-	defer t.Release()
-	var key []byte
-	_, err := t.ReadToken()
-	for at := 1; ; at = int(t.InputOffset()) {
-		var raw jsontext.Value
-		if next := t.PeekKind(); err != nil || next == '}' || next == ']' {
-			return at
-		}
-		if data[0] == '{' {
-			if raw, err = t.ReadValue(); err != nil {
-				return at
-			}
-			end := int(t.InputOffset())
-			if key = data[end-len(raw)+1 : end-1]; bytes.IndexByte(raw, '\\') >= 0 {
-				key, _ = jsontext.AppendUnquote(nil, raw) // a key with a lone surrogate is named as well as it can be
-			}
-		}
-		if raw, err = t.ReadValue(); err == nil {
-			yield(Member{key, at, int(t.InputOffset()) - len(raw), int(t.InputOffset())})
-		}
+	last, _ := new(scanner).members(data, 0, yield)
+	return last
+}
+
+// keyText takes a key in its quotes, or nothing.
+func keyText(quoted []byte, escapes bool) []byte {
+	if escapes || len(quoted) < 2 {
+		return unescaped(quoted)
 	}
+	return quoted[1 : len(quoted)-1]
+}
+
+func unescaped(quoted []byte) []byte {
+	if len(quoted) == 0 {
+		return nil
+	}
+	key, _ := jsontext.AppendUnquote(nil, quoted) // a key with a lone surrogate is named as well as it can be
+	return key
 }
 
 // AppendWithin appends the part of a value that a dotted path names, or null. In an array it takes that of each element.

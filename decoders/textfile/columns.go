@@ -5,7 +5,6 @@ import (
 	"strconv"
 	"sync"
 
-	"strata/decoders/jsonwalk"
 	"strata/internal/table"
 	"strata/layout"
 )
@@ -137,59 +136,3 @@ func (c *columnSet) claim(n *layout.Node, name string) {
 		n.Part = &layout.Part{Field: -1}
 	}
 }
-
-// members yields the keys of a row of JSON or XML, each with its value as JSON.
-type members func(row []byte, yield func(key, value []byte)) error
-
-// keyedDecoder fills columns from rows that name their own.
-func keyedDecoder(fields []*table.Field, columns *columnSet, each members) func([]byte, []*table.Vector) error {
-	known, _ := columns.all()
-	places, values := map[string][]int{}, make([][]byte, len(fields))
-	for i, field := range fields {
-		key := known[field.ID-1].Name
-		if places[key] = append(places[key], i); field.Within != "" {
-			places[field.Name] = append(places[field.Name], i) // a later row may have the whole path as one key
-		}
-	}
-	take := func(key, value []byte) {
-		for _, i := range places[string(key)] {
-			if string(key) == fields[i].Name {
-				values[i] = append(values[i][:0], value...)
-			} else if len(values[i]) == 0 {
-				values[i] = jsonwalk.AppendWithin(values[i], value, fields[i].Within)
-			}
-		}
-	}
-	return func(row []byte, vectors []*table.Vector) error {
-		for i := range values {
-			values[i] = values[i][:0]
-		}
-		err := each(row, take)
-		for i, value := range values {
-			if err == nil && (len(value) == 0 || string(value) == "null") {
-				vectors[i].AddNull()
-			} else if err == nil {
-				vectors[i].AddSlot()
-				vectors[i].Bytes.Add(value)
-			}
-		}
-		return err
-	}
-}
-
-// wholeDecoder fills one vector with rows that spell appends as JSON objects.
-func wholeDecoder(spell func(out, row []byte) ([]byte, error)) func([]byte, []*table.Vector) error {
-	return func(row []byte, vectors []*table.Vector) error {
-		cells := &vectors[0].Bytes
-		start := len(cells.Data)
-		out, err := spell(cells.Data, row)
-		if err == nil {
-			cells.Data = out
-			cells.Close(start)
-			vectors[0].AddSlot()
-		}
-		return err
-	}
-}
-
-func isWhole(fields []*table.Field) bool { return len(fields) == 1 && fields[0] == wholeRow }

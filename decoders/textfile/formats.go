@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"strata/decoders/hive"
+	"strata/decoders/jsonwalk"
 	"strata/internal/table"
 	"strata/layout"
 )
@@ -28,12 +29,8 @@ var glossary = layout.Glossary{ownEntries, hive.Glossary}
 const whiteSpace = " \t\r\n"
 
 // skipSpace returns the position of the first byte from at on that is not white space.
-func skipSpace(data []byte, at int) int {
-	for at < len(data) && (data[at] == ' ' || data[at] == '\n' || data[at] == '\r' || data[at] == '\t') {
-		at++
-	}
-	return at
-}
+// skipSpace serves XML too, whose white space is that of JSON.
+func skipSpace(data []byte, at int) int { return jsonwalk.SkipSpace(data, at) }
 
 // suggestedFormat goes by the first character, unless what follows shows it to be just a line of text.
 func suggestedFormat(sample []byte) *table.Format {

@@ -23,8 +23,10 @@ var notANumber = lazyPattern(`^(NaN|-?Infinity)`)
 
 // valueLength returns the position after the first value.
 func valueLength(data []byte, atEnd bool) (int, error) {
-	t := jsonwalk.Tokenize(data)
-	defer t.Release()
+	if end := jsonwalk.ValueEnd(data, skipSpace(data, 0)); end != jsonwalk.Unsound && (atEnd || end < len(data)) {
+		return end, nil
+	}
+	t := jsontext.NewDecoder(bytes.NewBuffer(data), jsonwalk.Lenient...) // it reads a bytes.Buffer in place
 	_, err := t.ReadValue()
 	ended := errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
 	switch syntactic, _ := errors.AsType[*jsontext.SyntacticError](err); {
@@ -99,8 +101,7 @@ func (j jsonRows) cut(data []byte, first, atEnd bool) (int, error) {
 // appendValue appends a row's value as compact JSON, which also checks it.
 func (j jsonRows) appendValue(out, row []byte) ([]byte, error) {
 	start := len(out)
-	out, err := jsontext.AppendFormat(out, row[j.valueStart(row):], jsonwalk.Lenient...)
-	if err == nil {
+	if out, sound := jsonwalk.AppendCompact(out, row[j.valueStart(row):]); sound {
 		return table.DefuseJSON(out, start), nil
 	}
 	length, err := valueLength(row, true)
@@ -138,13 +139,16 @@ func (j jsonRows) newDecoder(fields []*table.Field, columns *columnSet) func([]b
 	return keyedDecoder(fields, columns, func(row []byte, yield func(key, value []byte)) (err error) {
 		object := row[j.valueStart(row):]
 		if object[0] == '{' {
+			harmless := table.HarmlessJSON(object)
 			end := jsonwalk.EachMember(object, func(m jsonwalk.Member) {
-				if value = append(value[:0], object[m.Value:m.To]...); value[0] == '{' || value[0] == '[' {
-					value, _ = j.appendValue(value[:0], object[m.Value:m.To]) // it has just been read
+				own := object[m.Value:m.To]
+				if nested := own[0] == '{' || own[0] == '['; !harmless || nested && m.Spaced {
+					value, _ = j.appendValue(value[:0], own) // it has just been read
+					own = value
 				}
-				yield(m.Key, table.DefuseJSON(value, 0))
+				yield(m.Key, own)
 			})
-			if string(bytes.Trim(object[end:], whiteSpace)) == "}" {
+			if end = skipSpace(object, end); bytes.HasPrefix(object[end:], []byte("}")) && skipSpace(object, end+1) == len(object) {
 				return nil
 			}
 		}

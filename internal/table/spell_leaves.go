@@ -1,6 +1,7 @@
 package table
 
 import (
+	"bytes"
 	"encoding/base64"
 	"encoding/binary"
 	"encoding/hex"
@@ -77,15 +78,10 @@ func spellLeaves(cells *encodings.Strings, field *Field, style Style, v *Vector,
 			out = fmt.Appendf(out, `{"months":%d,"days":%d,"millis":%d}`, word(b), word(b[4:]), word(b[8:]))
 		})
 	case JSON:
-		each(func(i int) {
-			if value := v.Bytes.At(i); quoted || value[0] != '"' {
-				out = append(out, value...)
-			} else if bare, err := jsontext.AppendUnquote(out, value); err == nil {
-				out = bare
-			} else {
-				out = append(out, value[1:len(value)-1]...) // a lone surrogate has no other spelling
-			}
-		})
+		start := len(out)
+		if out = copyAll(out, refs, v.Bytes.Data, v.Bytes.Refs[from:to]); !quoted {
+			out = unquoteAll(out, refs, bytes.IndexByte(out[start:], '\\') >= 0)
+		}
 	case String, Binary:
 		switch text := field.Kind == String || style.Binary == AsText; {
 		case text && quoted:
@@ -116,6 +112,24 @@ func spellLeaves(cells *encodings.Strings, field *Field, style Style, v *Vector,
 		encodings.Fill(refs, null)
 	}
 	cells.Data = out
+}
+
+// unquoteAll makes those cells of JSON bare that are strings.
+func unquoteAll(out []byte, cells []encodings.Ref, anyEscapes bool) []byte {
+	for i, cell := range cells {
+		value := out[cell.Start:][:cell.Length]
+		if value[0] != '"' {
+			continue
+		}
+		cells[i] = encodings.Ref{Start: cell.Start + 1, Length: cell.Length - 2}
+		if anyEscapes && bytes.IndexByte(value, '\\') >= 0 {
+			// A lone surrogate fails, as it has no other spelling.
+			if bare, err := jsontext.AppendUnquote(out, value); err == nil {
+				cells[i], out = closeCell(bare, len(out)), bare
+			}
+		}
+	}
+	return out
 }
 
 func appendUUID(out, id []byte) []byte {

@@ -39,7 +39,7 @@ func AppendQuoted(out, s []byte) []byte {
 
 // DefuseJSON escapes, in the compact JSON from start on, what AppendQuoted would have.
 func DefuseJSON(out []byte, start int) []byte {
-	if bytes.IndexByte(out[start:], 0x7f) < 0 && harmless(out[start:]) {
+	if HarmlessJSON(out[start:]) {
 		return out
 	}
 	rest := bytes.Clone(out[start:])
@@ -55,6 +55,9 @@ func DefuseJSON(out []byte, start int) []byte {
 	}
 	return out
 }
+
+// HarmlessJSON reports whether DefuseJSON would change nothing.
+func HarmlessJSON(text []byte) bool { return bytes.IndexByte(text, 0x7f) < 0 && harmless(text) }
 
 // harmless reports whether all that is not ASCII is UTF-8 which needs no escape.
 func harmless(data []byte) bool {
