@@ -157,7 +157,7 @@ func (f *file) newFieldCheck(d *delimited, odd *table.Oddities, prove bool) func
 			return nil
 		}
 		count := bytes.Count(row, []byte{d.delimiter}) + 1
-		if count != d.width && (d.escape >= 0 || d.quote >= 0) || d.quote >= 0 && count == d.width && d.quotesDelimiter(row) {
+		if count != d.width && d.escape >= 0 || d.quote >= 0 && bytes.IndexByte(row, byte(d.quote)) >= 0 {
 			fields = d.split(row, fields)
 			count = len(fields)
 		}
@@ -176,21 +176,5 @@ func (f *file) newFieldCheck(d *delimited, odd *table.Oddities, prove bool) func
 		}
 		v.Prepare(schema)
 		return decode(row, v.Children)
-	}
-}
-
-// quotesDelimiter reports whether a delimiter may lie between quotes, which makes counting them too simple.
-func (d *delimited) quotesDelimiter(row []byte) bool {
-	for {
-		open := bytes.IndexByte(row, byte(d.quote))
-		if open < 0 {
-			return false
-		}
-		row = row[open+1:]
-		end := bytes.IndexByte(row, byte(d.quote))
-		if end < 0 || bytes.IndexByte(row[:end], d.delimiter) >= 0 {
-			return true
-		}
-		row = row[end+1:]
 	}
 }

@@ -78,22 +78,10 @@ func (d *delimited) cut(data []byte, _, atEnd bool) (int, error) {
 	if atEnd && (start == len(data) || string(data[start:]) == "\x1a") {
 		return 0, io.EOF
 	}
-	end := lineEnd(data, start)
-	// Only quotes can move the end, so this goes from one to the next rather than through the fields.
-	for at := start; d.quote >= 0; {
-		if at = hive.FindSeparator(data[:end], at, byte(d.quote), d.escape); at == end {
-			break
-		}
-		var err error
-		if !d.startsField(data[start:at]) {
-			at++
-		} else if at, _, err = d.closeQuote(data, at, end, atEnd); err != nil {
-			return 0, err
-		} else if at > end {
-			end = lineEnd(data, at)
-		}
-	}
+	end, err := d.rowEnd(data, start, atEnd)
 	switch {
+	case err != nil:
+		return 0, err
 	case !atEnd && (end == len(data) || end == len(data)-1 && data[end] == '\r'):
 		return 0, errMore
 	case end-start >= mostFields && bytes.Count(data[start:end], []byte{d.delimiter}) >= mostFields && len(d.split(data[:end], nil)) > mostFields:
@@ -102,6 +90,35 @@ func (d *delimited) cut(data []byte, _, atEnd bool) (int, error) {
 		return end + 2, nil
 	}
 	return min(end+1, len(data)), nil
+}
+
+// suitsKernel says that quotes are all there is to allow for.
+func (d *delimited) suitsKernel() bool {
+	return hasKernel && d.escape < 0 && !d.spaced && int(d.delimiter) != d.quote && !isLineEnd(d.delimiter) && !isLineEnd(byte(d.quote))
+}
+
+// rowEnd returns the position of the first line end that is not within quotes, or len(data).
+func (d *delimited) rowEnd(data []byte, start int, atEnd bool) (end int, err error) {
+	if d.suitsKernel() {
+		if end, _, _ = rowKernel(data, start, d.delimiter, d.quote, nil); end >= 0 {
+			return end, nil
+		}
+	}
+	end = lineEnd(data, start)
+	// Only quotes can move the end, so this goes from one to the next rather than through the fields.
+	for at := start; d.quote >= 0; {
+		if at = hive.FindSeparator(data[:end], at, byte(d.quote), d.escape); at == end {
+			break
+		}
+		if !d.startsField(data[start:at]) {
+			at++
+		} else if at, _, err = d.closeQuote(data, at, end, atEnd); err != nil {
+			return 0, err
+		} else if at > end {
+			end = lineEnd(data, at)
+		}
+	}
+	return end, nil
 }
 
 // startsField reports whether a field starts after the first part of a row.
@@ -149,6 +166,15 @@ func (d *delimited) split(row []byte, fields []field) []field {
 			end--
 		}
 	}
+	if d.suitsKernel() && cap(fields) > 0 {
+		if found, count, doubled := rowKernel(row, at, d.delimiter, d.quote, fields); found == end && count <= mostFields {
+			for i := 0; doubled && i < count; i++ {
+				f := &fields[:count][i]
+				f.doubled = f.quoted && bytes.IndexByte(row[f.from+1:f.to-1], byte(d.quote)) >= 0
+			}
+			return fields[:count]
+		}
+	}
 	for fields, row = fields[:0], row[:end]; ; {
 		f := field{from: at}
 		if at < end && int(row[at]) == d.quote {
@@ -193,7 +219,7 @@ func (d *delimited) add(of *table.Field, text []byte, v *table.Vector, r *record
 		return
 	}
 	v.AddSlot()
-	if v.Bytes.Add(text); r != nil {
+	if v.Bytes.AddPadded(text); r != nil {
 		r.Note(record.Note{Name: "text", To: len(text), Term: "csv", Draw: record.Letters})
 	}
 }
@@ -203,16 +229,17 @@ func (d *delimited) newDecoder(wanted []*table.Field, columns *columnSet) func([
 		return wholeDecoder(d.newSpeller(columns))
 	}
 	schema, places, whole := columns.schema(), make([]int, len(wanted)), make([]table.Vector, len(wanted))
+	isNarrowed := make([]bool, len(wanted))
 	for i, of := range wanted {
 		places[i] = schema.ChildIndex(of.ID)
+		isNarrowed[i] = !slices.Equal(schema.Children[places[i]].Children, of.Children)
 	}
 	var fields []field
 	return func(row []byte, vectors []*table.Vector) error {
 		fields = d.split(row, fields)
 		for i, place := range places {
 			// A field that was narrowed is read whole, and the vector is a view of that.
-			of, v := schema.Children[place], vectors[i]
-			narrowed := !slices.Equal(of.Children, wanted[i].Children)
+			of, v, narrowed := schema.Children[place], vectors[i], isNarrowed[i]
 			if narrowed {
 				if v = &whole[i]; vectors[i].Len == 0 {
 					v.Prepare(of)
