@@ -60,6 +60,9 @@ func (c *cursor) more() error {
 	}
 	before := len(c.buffer)
 	c.buffer, err = codec.appendChunk(c.buffer, c.fetch, ch)
+	if c.next >= c.stream.end() {
+		c.window.Free()
+	}
 	if c.unread = c.buffer; c.trail != nil {
 		c.noteChunk(len(c.buffer) - before)
 	}

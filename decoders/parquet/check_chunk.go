@@ -1,7 +1,6 @@
 package parquet
 
 import (
-	"bytes"
 	"slices"
 
 	"strata/internal/source"
@@ -100,7 +99,7 @@ func (k *chunkCheck) nextPage() (more bool) {
 		return false
 	}
 	k.ofPage.Reset(k.leaf.field)
-	h.statistics.min, h.statistics.max = bytes.Clone(h.statistics.min), bytes.Clone(h.statistics.max) // the body takes their place
+	h.statistics.detach() // the body takes their place
 	if err = k.openBody(); err == nil {
 		err = k.decodePage()
 	}

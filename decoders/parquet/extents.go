@@ -120,13 +120,13 @@ func (f *file) Dictionary(column, group int) (*table.Dictionary, error) {
 	if err != nil || c.values == 0 {
 		return nil, err
 	}
-	first, err := c.pageHeader(f.source.Bytes, c.start())
+	first, err := c.pageHeader(exactly(&source.Window{Source: f.source}), c.start())
 	if err != nil || first.kind != pageDictionary {
 		return nil, f.fault(c.start(), err)
 	}
 	// The first few are kept for the read that follows a plan. A long file would fill the cache with them.
-	const mostKept = 4 << 20
-	if f.keptDictionaries.Add(2*int64(first.decoded)) > mostKept {
+	const mostKept, overhead = 4 << 20, 1 << 10
+	if f.keptDictionaries.Add(2*int64(first.decoded)+overhead) > mostKept {
 		dictionary, err := c.readLargeDictionary(c.start())
 		return dictionary, f.fault(c.start(), inDictionary(err))
 	}

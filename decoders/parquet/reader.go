@@ -85,6 +85,10 @@ func (r *leafReader) read(unit *rowGroup, row int64, rows int, dst *table.Vector
 	if err != nil {
 		return &table.RowFault{Row: r.rows().First + r.page.soundRows, Err: r.file.fault(r.page.header.offset, err)}
 	}
+	// Once the last page is decompressed, its stored bytes are of no more use. Thousands of columns may be open at once.
+	if h := &r.page.header; h.end() >= r.start()+r.stored && h.kind != pageV2 && r.compressed(h) {
+		r.window.Free()
+	}
 	return nil
 }
 

@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"bytes"
 	"cmp"
 	"math"
 	"slices"
@@ -104,3 +105,6 @@ func (ft *footer) doubt(l *leaf, s statistics, bounds *table.Vector) string {
 	}
 	return ""
 }
+
+// detach copies the bounds out of the bytes that they were parsed from.
+func (s *statistics) detach() { s.min, s.max = bytes.Clone(s.min), bytes.Clone(s.max) }

@@ -101,6 +101,7 @@ func (c *chunkView) nextPage(s *pageState, end int64) (int64, error) {
 		return -1, nil
 	}
 	s.header, s.damage = c.pageHeader(c.file.source.Bytes, s.next)
+	s.header.statistics.detach() // or each page's node would keep a block of the file
 	if s.damage == nil && s.header.end() > end {
 		s.damage = errors.New("the page runs into whatever follows its chunk")
 	}

@@ -111,22 +111,70 @@ func lacksNull(file table.File) bool {
 	return grows && file.Format().TakesSchema && text.WholeRow() != nil
 }
 
+// comparison is one pass over two files, for some of their columns.
+type comparison struct {
+	RowDifference
+	fields      [2][]*table.Field
+	converted   []bool
+	nullIsEmpty bool
+	// marked, if there are several passes, has a bit for each row that any has found to differ.
+	marked      map[int64]uint64
+	foundBefore int64
+}
+
+// Each open column holds a page and a dictionary, so files that keep them apart are compared this many at a time.
+const passColumns = 250
+
+const mostDifferingRows, mostDifferingCells = 10, 100
+
 func compareRows(ctx context.Context, files [2]table.File, schemas [2]*table.Field) (*RowDifference, error) {
-	d := &RowDifference{}
-	var fields [2][]*table.Field
-	var converted []bool
+	d, passes := &RowDifference{}, []*comparison{{}}
+	_, apartA := files[0].(table.ColumnStore)
+	_, apartB := files[1].(table.ColumnStore)
 	for _, p := range pairChildren(schemas[0], schemas[1], true) {
 		if p.a == nil || p.b == nil {
 			d.Unmatched = append(d.Unmatched, cmp.Or(p.a, p.b).Name)
 			continue
+		} else if apartA && apartB && len(passes[len(passes)-1].converted) == passColumns {
+			passes = append(passes, new(comparison))
 		}
-		fields[0], fields[1] = append(fields[0], p.a), append(fields[1], p.b)
-		converted = append(converted, p.a.TypeName() != p.b.TypeName() || p.a.Kind == table.JSON || compareSchemas(p.a, p.b, "") != nil)
+		c := passes[len(passes)-1]
+		c.fields[0], c.fields[1] = append(c.fields[0], p.a), append(c.fields[1], p.b)
+		c.converted = append(c.converted, p.a.TypeName() != p.b.TypeName() || p.a.Kind == table.JSON || compareSchemas(p.a, p.b, "") != nil)
 	}
-	nullIsEmpty := lacksNull(files[0]) != lacksNull(files[1])
 	if summary, err := files[0].Summary(); err == nil {
-		Expect(ctx, 2*summary.Rows)
+		Expect(ctx, 2*summary.Rows*int64(len(passes)))
 	}
+	marked := map[int64]uint64{}
+	for _, c := range passes {
+		if c.nullIsEmpty = lacksNull(files[0]) != lacksNull(files[1]); len(passes) > 1 {
+			c.marked = marked
+		}
+		if err := c.run(ctx, files); err != nil {
+			return nil, err
+		}
+		d.Rows, d.Differing, d.First = c.Rows, d.Differing+c.Differing-c.foundBefore, append(d.First, c.First...)
+	}
+	d.First = firstCells(d.First)
+	return d, nil
+}
+
+// firstCells picks those of the first few rows.
+func firstCells(cells []CellDifference) []CellDifference {
+	slices.SortStableFunc(cells, func(a, b CellDifference) int { return cmp.Compare(a.Row, b.Row) })
+	rows := 0
+	for i := range cells {
+		if i == 0 || cells[i].Row != cells[i-1].Row {
+			rows++
+		}
+		if rows > mostDifferingRows || i == mostDifferingCells {
+			return cells[:i]
+		}
+	}
+	return cells
+}
+
+func (c *comparison) run(ctx context.Context, files [2]table.File) error {
 	var feeding sync.WaitGroup
 	defer feeding.Wait()
 	ctx, cancel := context.WithCancel(ctx)
@@ -134,26 +182,26 @@ func compareRows(ctx context.Context, files [2]table.File, schemas [2]*table.Fie
 	var cursors [2]rowCursor
 	for side, file := range files {
 		cursors[side].pieces = make(chan *spelledRows)
-		feeding.Go(func() { cursors[side].feed(ctx, file, fields[side]) })
+		feeding.Go(func() { cursors[side].feed(ctx, file, c.fields[side]) })
 	}
 	for a, b := &cursors[0], &cursors[1]; ; {
 		for side := range cursors {
 			if err := cursors[side].advance(); err != nil {
-				return nil, &SideError{side, err}
+				return &SideError{side, err}
 			} else if cursors[side].spelledRows != nil {
-				d.Rows[side]++
+				c.Rows[side]++
 			}
 		}
 		if a.spelledRows == nil && b.spelledRows == nil {
-			return d, nil
+			return nil
 		} else if a.spelledRows != nil && b.spelledRows != nil {
-			d.compareRow(a, b, fields[1], converted, nullIsEmpty)
+			c.compareRow(a, b)
 		}
 	}
 }
 
-func (d *RowDifference) compareRow(a, b *rowCursor, fields []*table.Field, converted []bool, nullIsEmpty bool) {
-	const mostRows, mostCells = 10, 100
+func (c *comparison) compareRow(a, b *rowCursor) {
+	fields, row := c.fields[1], c.Rows[0]-1
 	restA, sizesA := a.At(a.row), a.sizes[a.row*len(fields):][:len(fields)]
 	restB, sizesB := b.At(b.row), b.sizes[b.row*len(fields):][:len(fields)]
 	if bytes.Equal(restA, restB) && slices.Equal(sizesA, sizesB) {
@@ -163,15 +211,19 @@ func (d *RowDifference) compareRow(a, b *rowCursor, fields []*table.Field, conve
 	for i, field := range fields {
 		x, y, nullA, nullB := restA[:sizesA[i]/2], restB[:sizesB[i]/2], sizesA[i]%2 == 1, sizesB[i]%2 == 1
 		restA, restB = restA[len(x):], restB[len(y):]
-		if bytes.Equal(x, y) && (nullA == nullB || nullIsEmpty) || converted[i] && alike(string(x), string(y)) {
+		if bytes.Equal(x, y) && (nullA == nullB || c.nullIsEmpty) || c.converted[i] && alike(string(x), string(y)) {
 			continue
 		}
-		if differs = true; d.Differing < mostRows && len(d.First) < mostCells {
-			d.First = append(d.First, CellDifference{d.Rows[0] - 1, field.Name, [2]Cell{{string(x), nullA}, {string(y), nullB}}})
+		if differs = true; c.Differing < mostDifferingRows && len(c.First) < mostDifferingCells {
+			c.First = append(c.First, CellDifference{row, field.Name, [2]Cell{{string(x), nullA}, {string(y), nullB}}})
 		}
 	}
-	if differs {
-		d.Differing++
+	if !differs {
+		return
+	}
+	if c.Differing++; c.marked != nil {
+		c.foundBefore += int64(c.marked[row/64] >> (row % 64) & 1)
+		c.marked[row/64] |= 1 << (row % 64)
 	}
 }
 

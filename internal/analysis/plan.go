@@ -138,9 +138,10 @@ func MakePlan(ctx context.Context, file table.File, p *predicate.Predicate, fiel
 	if err := plan.weigh(ctx, file, judges, fields); err != nil {
 		return nil, err
 	}
+	plan.Verdicts = make([]Verdict, 0, len(judges))
 	for _, j := range judges {
 		plan.Verdicts = append(plan.Verdicts, j.verdicts...)
-		plan.RowsRead += countRows(j.spans())
+		plan.RowsRead, j.verdicts = plan.RowsRead+countRows(j.spans()), nil
 	}
 	if p != nil {
 		plan.Notes = explainReading(file.Format(), p, judges, plan.RowsRead == plan.Rows)

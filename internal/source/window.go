@@ -1,6 +1,10 @@
 package source
 
-import "strata/internal/memory"
+import (
+	"sync"
+
+	"strata/internal/memory"
+)
 
 // Range is bytes of the file, held in memory.
 type Range struct {
@@ -53,6 +57,11 @@ func (w *Window) Bytes(offset, length, ahead int64) ([]byte, error) {
 	if int64(len(held)) >= length {
 		return held[:length], nil
 	}
+	if w.buffer == nil {
+		if spare, found := smallBuffers.Get().(*[]byte); found {
+			w.buffer = *spare
+		}
+	}
 	total := int(min(length+max(ahead, 0), w.Source.size-offset))
 	w.buffer, w.offset = append(memory.Grow(w.buffer[:0], total), held...)[:total], offset
 	if err := w.Source.Fill(w.buffer[len(held):], offset+int64(len(held))); err != nil {
@@ -62,9 +71,14 @@ func (w *Window) Bytes(offset, length, ahead int64) ([]byte, error) {
 	return w.buffer[:length], nil
 }
 
+// smallBuffers pass from one of very many columns to the next.
+var smallBuffers sync.Pool
+
 // Free gives up the window's memory.
 func (w *Window) Free() {
-	memory.Free(w.buffer)
+	if buffer := w.buffer; cap(buffer) > 0 && !memory.Free(buffer) {
+		smallBuffers.Put(&buffer)
+	}
 	w.buffer = nil
 }
 
