@@ -13,10 +13,7 @@ import (
 func LittleEndian(dst []int64, src []byte, width int) {
 	src = src[:len(dst)*width]
 	if width == 4 {
-		for ; len(dst) >= 4 && len(src) >= 16; dst, src = dst[4:], src[16:] {
-			dst[0], dst[1], dst[2], dst[3] = signed32(src), signed32(src[4:]), signed32(src[8:]), signed32(src[12:])
-		}
-		for i := range dst {
+		for i := widen(dst, src, false); i < len(dst); i++ {
 			dst[i] = signed32(src[4*i:])
 		}
 		return
@@ -32,16 +29,21 @@ func Floats(dst []float64, src []byte, width int) {
 		words(dst, src)
 		return
 	}
-	for ; len(dst) >= 4 && len(src) >= 16; dst, src = dst[4:], src[16:] {
-		dst[0], dst[1], dst[2], dst[3] = single(src), single(src[4:]), single(src[8:]), single(src[12:])
-	}
-	for i := range dst {
+	for i := widen(dst, src, true); i < len(dst); i++ {
 		dst[i] = single(src[4*i:])
 	}
 }
 
 func single(src []byte) float64 {
 	return float64(math.Float32frombits(binary.LittleEndian.Uint32(src)))
+}
+
+// widen returns how many numbers of four bytes the kernel has done.
+func widen[T int64 | float64](dst []T, src []byte, floats bool) int {
+	if !hasKernels {
+		return 0
+	}
+	return widenKernel(unsafe.Pointer(unsafe.SliceData(dst)), src[:4*len(dst)], floats)
 }
 
 func words[T int64 | float64](dst []T, src []byte) {

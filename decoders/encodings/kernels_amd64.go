@@ -1,6 +1,10 @@
 package encodings
 
-import "golang.org/x/sys/cpu"
+import (
+	"unsafe"
+
+	"golang.org/x/sys/cpu"
+)
 
 // hasKernels is a variable for the tests too.
 var hasKernels = cpu.X86.HasAVX2 && cpu.X86.HasBMI1 && cpu.X86.HasBMI2
@@ -24,3 +28,8 @@ func unpackIndicesKernel(dst []uint32, src []byte, width, skipped int) int
 //
 //go:noescape
 func greatestKernel(indices []uint32) uint32
+
+// widenKernel leaves out what follows the last whole four.
+//
+//go:noescape
+func widenKernel(dst unsafe.Pointer, src []byte, floats bool) int

@@ -229,3 +229,29 @@ done:
 	VZEROUPPER
 	MOVL         AX, ret+24(FP)
 	RET
+
+#define WIDEN(convert, loop) \
+loop:                      \
+	CMPQ    DX, CX         \
+	JEQ     done           \
+	convert (SI)(DX*4), Y0 \
+	VMOVDQU Y0, (DI)(DX*8) \
+	ADDQ    $4, DX         \
+	JMP     loop
+
+TEXT ·widenKernel(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), DI
+	MOVQ src_base+8(FP), SI
+	MOVQ src_len+16(FP), CX
+	SHRQ $4, CX
+	SHLQ $2, CX
+	XORQ DX, DX
+	CMPB floats+32(FP), $0
+	JNE  singles
+	WIDEN(VPMOVSXDQ, integers)
+	WIDEN(VCVTPS2PD, singles)
+
+done:
+	VZEROUPPER
+	MOVQ DX, ret+40(FP)
+	RET

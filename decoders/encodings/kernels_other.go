@@ -2,6 +2,8 @@
 
 package encodings
 
+import "unsafe"
+
 var hasKernels = false
 
 func unpackKernel([]int64, []byte, int, bool) int { return 0 }
@@ -11,3 +13,5 @@ func zigzagsKernel([]int64, []byte) (count, used int) { return 0, 0 }
 func unpackIndicesKernel([]uint32, []byte, int, int) int { return 0 }
 
 func greatestKernel([]uint32) uint32 { return 0 }
+
+func widenKernel(unsafe.Pointer, []byte, bool) int { return 0 }

@@ -2,6 +2,7 @@ package encodings
 
 import (
 	"encoding/binary"
+	"fmt"
 	"math/rand/v2"
 	"reflect"
 	"testing"
@@ -28,7 +29,10 @@ func TestKernelsAgreeWithTheirPortableForms(t *testing.T) {
 			first := round % (count + 1) / 4
 			indices := make([]uint32, count-first)
 			Unpack(indices, packed, min(width, 32), first)
-			return []any{unpacked, read[:n], used, indices, Greatest(indices)}
+			ints, floats := make([]int64, len(packed)/4), make([]float64, len(packed)/4)
+			LittleEndian(ints, packed, 4)
+			Floats(floats, packed, 4)
+			return []any{unpacked, read[:n], used, indices, Greatest(indices), ints, fmt.Sprintf("%b", floats)}
 		}
 		if got, want := run(usual), run(false); !reflect.DeepEqual(got, want) {
 			t.Fatalf("width %d:\n got %v\nwant %v", width, got, want)

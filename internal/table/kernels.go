@@ -64,16 +64,15 @@ func stringsBetween(data []byte, refs []encodings.Ref, low, high *bound) (at int
 }
 
 // spreadDigits turns words that hold numbers below 10⁸ into their digits, each added to its place in a form that repeats.
-// The marks must start clear.
 func spreadDigits(words []byte, form *slot, nonzero *marks) {
 	const ones = 0x0101010101010101
 	at := 0
 	if hasKernels {
-		at = spreadDigitsKernel(words[:min(len(words), len(form)*len(nonzero))], form, nonzero)
+		at = spreadDigitsKernel(words[:min(len(words), 8*len(nonzero))], form, nonzero)
 	}
 	for ; at < len(words); at += 8 {
 		digits := eightDigits(binary.LittleEndian.Uint64(words[at:]))
-		nonzero[at/len(form)] |= uint32(lowBits((digits+0x7f*ones)>>7&ones)) << (at % len(form))
+		nonzero[at/8] = byte(lowBits((digits + 0x7f*ones) >> 7 & ones))
 		setWord(words[at:], digits+binary.LittleEndian.Uint64(form[at%len(form):]))
 	}
 }

@@ -29,6 +29,11 @@ func shortestKernel(slots []byte, scales *[stretch]int32, values []float64, rows
 //go:noescape
 func punctuateKernel(out []byte, at int, cells []encodings.Ref, values []float64, scales *[stretch]int32, nonzero *marks, done *[stretch / 8]byte)
 
+// spreadKernel takes four slots at a time, for as long as four cells are left.
+//
+//go:noescape
+func spreadKernel(slots, cells []encodings.Ref, present []byte, null encodings.Ref) (done, used int)
+
 // joinKernel goes on from a row, and stops at one that may not fit.
 //
 //go:noescape

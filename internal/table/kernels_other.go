@@ -19,6 +19,8 @@ func shortestKernel([]byte, *[stretch]int32, []float64, *scalings) int { return 
 func punctuateKernel([]byte, int, []encodings.Ref, []float64, *[stretch]int32, *marks, *[stretch / 8]byte) {
 }
 
+func spreadKernel(_, _ []encodings.Ref, _ []byte, _ encodings.Ref) (done, used int) { return 0, 0 }
+
 func joinKernel(_ []byte, at int, _ []encodings.Ref, row int, _ []encodings.Strings, _ *encodings.Strings) (nextRow, end int) {
 	return row, at
 }

@@ -32,10 +32,14 @@ func TestKernelsAgreeWithTheirPortableForms(t *testing.T) {
 		var low, high bound
 		low.set(texts.At(0))
 		high.set(texts.At(1))
-		count := random.Uint64N(64)
+		count, present := random.Uint64N(64), append(bytes.Repeat([]byte{1}, len(texts.Refs)), make([]byte, random.IntN(99))...)
+		random.Shuffle(len(present), reflect.Swapper(present))
 		run := func(withKernels bool) []any {
 			hasKernels = withKernels
+			slots := make([]encodings.Ref, len(present))
+			spread(slots, texts.Refs, present, encodings.Ref{Length: 4})
 			return []any{
+				slots,
 				IntsBetween(ints, edge, count), floatsBetween(floats, 0.02, 0.99), stringsBetween(texts.Data, texts.Refs[2:], &low, &high),
 			}
 		}

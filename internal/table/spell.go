@@ -106,6 +106,10 @@ func (s *Speller) Next(n int) encodings.Strings {
 
 // spread gives each slot its value's cell, or null.
 func spread(slots, cells []encodings.Ref, present []byte, null encodings.Ref) {
+	if hasKernels {
+		done, used := spreadKernel(slots, cells, present[:len(slots)], null)
+		slots, cells, present = slots[done:], cells[used:], present[done:]
+	}
 	encodings.Fill(slots, null)
 	at, tail := 0, [64]byte{}
 	for from := 0; at < len(cells); from += len(tail) {

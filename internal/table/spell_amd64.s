@@ -69,6 +69,51 @@ done:
 	MOVQ DX, ret+40(FP)
 	RET
 
+// A product sums the flags before each slot, which is the place of its cell. Twice that, and one more, are its halves.
+TEXT ·spreadKernel(SB), NOSPLIT, $0-96
+	MOVQ         slots_base+0(FP), DI
+	MOVQ         slots_len+8(FP), CX
+	MOVQ         cells_base+24(FP), SI
+	MOVQ         cells_len+32(FP), R8
+	MOVQ         present_base+48(FP), R9
+	LEAQ         null+72(FP), AX
+	VPBROADCASTQ (AX), Y4
+	MOVQ         $0x100000000, AX
+	VMOVQ        AX, X5
+	VPBROADCASTQ X5, Y5
+	VPXOR        Y6, Y6, Y6
+	ANDQ         $-4, CX
+	SUBQ         $4, R8
+	XORQ         DX, DX
+	XORQ         BX, BX
+
+next:
+	CMPQ      DX, CX
+	JEQ       done
+	CMPQ      BX, R8
+	JGT       done
+	MOVL      (R9)(DX*1), R10
+	IMUL3L    $0x02020200, R10, AX
+	VMOVD     AX, X0
+	VPUNPCKLBW X0, X0, X0
+	VPMOVZXBD X0, Y0
+	VPOR      Y5, Y0, Y0
+	VPERMD    (SI)(BX*8), Y0, Y0
+	VPMOVZXBQ (R9)(DX*1), Y1
+	VPCMPEQQ  Y6, Y1, Y1
+	VPBLENDVB Y1, Y4, Y0, Y0
+	VMOVDQU   Y0, (DI)(DX*8)
+	POPCNTL   R10, R10
+	ADDQ      R10, BX
+	ADDQ      $4, DX
+	JMP       next
+
+done:
+	VZEROUPPER
+	MOVQ DX, done+80(FP)
+	MOVQ BX, used+88(FP)
+	RET
+
 // PUT copies the CX bytes at SI to DI, 32 at a time, and moves DI on.
 #define PUT(more, back) \
 	LEAQ    (DI)(CX*1), AX \

@@ -17,7 +17,10 @@ const asciiZeros = 0x3030303030303030
 type slot [32]byte
 
 // marks has a bit for each byte of each slot.
-type marks [stretch]uint32
+type marks [stretch * 4]byte
+
+// from returns those of a word and the three after it.
+func (m *marks) from(word int) uint32 { return binary.LittleEndian.Uint32(m[word : word+4]) }
 
 var zeros = slot([]byte("00000000000000000000000000000000"))
 
@@ -50,32 +53,51 @@ func countDigits(n uint64) int {
 	return guess + 1 - int(below)
 }
 
-// spellWholes appends a cell for each number, with zeros in front up to least digits. Each has spare bytes free before it.
-func spellWholes(out []byte, cells []encodings.Ref, numbers []uint64, least, spare int) []byte {
-	var all uint64
-	for _, n := range numbers {
-		all |= n
+// leadingZeros counts the digits of a word that come before its first mark, of which there must be one.
+var leadingZeros = func() (counts [256]uint8) {
+	for marked := range counts {
+		counts[marked] = uint8(bits.TrailingZeros8(uint8(marked)))
 	}
-	size, end := (max(countDigits(all), least)+spare+7)&^7, len(out)
+	return counts
+}()
+
+// spellWholes appends a cell for each number, with zeros in front up to least digits. Each has spare bytes free before it.
+// No number has more bits than all has.
+func spellWholes(out []byte, cells []encodings.Ref, numbers []uint64, all uint64, least, spare int) []byte {
+	size, at := (max(countDigits(all), least)+spare+7)&^7, uint32(len(out))
 	out, words := encodings.Extend(out, size*len(numbers))
-	cells = cells[:len(numbers)]
-	for i, n := range numbers {
-		length := max(countDigits(n), least)
-		end += size
-		cells[i] = encodings.Ref{Start: uint32(end - length), Length: uint32(length)}
-		switch slot := out[end-size : end]; len(slot) {
-		case 8:
-			setWord(slot, n)
-		case 16:
-			setWord(slot, n/1e8)
-			setWord(slot[8:], n%1e8)
+	for i, rest := 0, words; i < len(numbers); i++ {
+		switch n := numbers[i]; {
+		case size == 8 && len(rest) >= 8:
+			setWord(rest, n)
+			rest = rest[8:]
+		case size == 16 && len(rest) >= 16:
+			setWord(rest, n/1e8)
+			setWord(rest[8:], n%1e8)
+			rest = rest[16:]
 		default:
-			setWord(slot, n/1e16)
-			setWord(slot[8:], n/1e8%1e8)
-			setWord(slot[16:], n%1e8)
+			upper := n / 1e8
+			top := upper / 1e8
+			setWord(rest[16:], n-upper*1e8)
+			setWord(rest[8:], upper-top*1e8)
+			setWord(rest, top)
+			rest = rest[24:]
 		}
 	}
-	spreadDigits(words, &zeros, new(marks))
+	var nonzero marks
+	spreadDigits(words, &zeros, &nonzero)
+	cells, width, last := cells[:len(numbers)], uint32(size), uint8(1)<<((size-least)&7)
+	if size == 8 {
+		for i, marked := range nonzero[:len(cells)] {
+			zeros := uint32(leadingZeros[marked|last])
+			cells[i], at = encodings.Ref{Start: at + zeros, Length: 8 - zeros}, at+8
+		}
+		return out
+	}
+	for i, kept := 0, uint32(1)<<(size-least); i < len(cells); i++ {
+		zeros := uint32(bits.TrailingZeros32(nonzero.from(i*size/8) | kept))
+		cells[i], at = encodings.Ref{Start: at + zeros, Length: width - zeros}, at+width
+	}
 	return out
 }
 

@@ -57,7 +57,7 @@ func spellFloats(out []byte, cells []encodings.Ref, values []float64, width int,
 	for first := 0; first < len(values); first += 64 {
 		for left := ^binary.LittleEndian.Uint64(done[first/8:]) & (1<<(len(values)-first) - 1); left != 0; left &= left - 1 {
 			i := first + bits.TrailingZeros64(left)
-			start, end := punctuate(out, at+len(zeros)*i, values[i], int(scales[i%stretch]), nonzero[i%stretch])
+			start, end := punctuate(out, at+len(zeros)*i, values[i], int(scales[i%stretch]), nonzero.from(4*i))
 			if start == end {
 				start, out = len(out), appendFloat(out, values[i], width, quoted)
 				end = len(out)
@@ -82,7 +82,7 @@ func punctuate(out []byte, at int, x float64, scale int, digits uint32) (start, 
 		end = point + 1
 	case !plain && scale != undecided:
 		out[start-1], out[start] = out[start], '.'
-		start, end = start-1, len(appendExponent(out[:end-bit(end == start+1)], point-start))
+		start, end = start-1, putExponent(out, end-bit(end == start+1), point-start)
 	default:
 		return 0, 0
 	}
@@ -90,11 +90,10 @@ func punctuate(out []byte, at int, x float64, scale int, digits uint32) (start, 
 	return start - int(math.Float64bits(x)>>63), end
 }
 
-func appendExponent(out []byte, exponent int) []byte {
-	out = append(out, 'e', "+-"[bit(exponent < 0)])
-	size := uint(max(exponent, -exponent))
-	if size >= 100 {
-		out = append(out, byte('0'+size/100))
-	}
-	return append(out, byte('0'+size/10%10), byte('0'+size%10))
+// putExponent returns the position after it. Those of more than two digits have no scaling, and do not come here.
+func putExponent(out []byte, at, exponent int) int {
+	size := uint32(max(exponent, -exponent))
+	text := out[at : at+4]
+	text[0], text[1], text[2], text[3] = 'e', byte('+'+('-'-'+')*bit(exponent < 0)), byte('0'+size/10), byte('0'+size%10)
+	return at + 4
 }

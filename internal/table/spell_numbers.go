@@ -15,15 +15,16 @@ const stretch = 128
 // spellInts appends a cell for each of at most a stretch of numbers.
 func spellInts(out []byte, cells []encodings.Ref, values []int64, signed bool) []byte {
 	var sizes [stretch]uint64
-	var signs, signBit int64
+	var signs, signBit, all int64
 	if signed {
 		signBit = -1
 	}
 	for i, n := range values {
 		sign := n >> 63 & signBit
-		sizes[i], signs = uint64(n^sign-sign), signs|sign
+		size := n ^ sign - sign
+		sizes[i], signs, all = uint64(size), signs|sign, all|size
 	}
-	if out = spellWholes(out, cells, sizes[:len(values)], 1, int(-signs)); signs == 0 {
+	if out = spellWholes(out, cells, sizes[:len(values)], uint64(all), 1, int(-signs)); signs == 0 {
 		return out
 	}
 	for i, n := range values {
@@ -53,6 +54,7 @@ func spellShortDecimals(out []byte, cells []encodings.Ref, v *Vector, from, scal
 		}
 	}
 	var sizes [stretch]uint64
+	var all uint64
 	unit, point := unsignedPowers[scale], min(scale, 1)
 	for i, n := range values {
 		size := uint64(n ^ n>>63 - n>>63)
@@ -60,8 +62,9 @@ func spellShortDecimals(out []byte, cells []encodings.Ref, v *Vector, from, scal
 			return out, false
 		}
 		sizes[i] = 10 * (size + 9*uint64(point)*(size-size%unit))
+		all |= sizes[i]
 	}
-	out = spellWholes(out, cells, sizes[:len(values)], scale+point+2, 2)
+	out = spellWholes(out, cells, sizes[:len(values)], all, scale+point+2, 2)
 	quote := uint32(bit(quoted))
 	for i, n := range values {
 		start, last := cells[i].Start, cells[i].Start+cells[i].Length-1

@@ -71,7 +71,7 @@ func spellTimes(out []byte, cells []encodings.Ref, field *Field, v *Vector, from
 		at := first + len(timestampForm)*i
 		s, start, end := (*slot)(out[at:]), 1, dateEnd
 		if kind != Date {
-			end = max(bits.Len32(nonzero[i]), secondsEnd)
+			end = max(bits.Len32(nonzero.from(4*i)), secondsEnd)
 		}
 		s[end&31] = 'Z'
 		end += zone
