@@ -60,8 +60,8 @@ func (c *cursor) more() error {
 	}
 	before := len(c.buffer)
 	c.buffer, err = codec.appendChunk(c.buffer, c.fetch, ch)
-	if c.next >= c.stream.end() {
-		c.window.Free()
+	if c.next >= c.stream.end() && c.stream.length <= 4*readAhead {
+		c.window.Free() // thousands of columns may be open at once
 	}
 	if c.unread = c.buffer; c.trail != nil {
 		c.noteChunk(len(c.buffer) - before)

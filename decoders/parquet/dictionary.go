@@ -59,7 +59,7 @@ type dictionaryKey struct {
 
 // loadDictionary takes a large dictionary from the cache if a plan has left it there, but adds none.
 func (r *leafReader) loadDictionary() (*table.Dictionary, error) {
-	if r.stored <= 4*readAhead {
+	if r.stored <= smallChunk {
 		buffers := dictionaryBuffers.Get().(*pageBuffers)
 		defer dictionaryBuffers.Put(buffers)
 		return r.readDictionary(r.fetch, r.dictionaryOffset, &buffers.scratch)

@@ -85,8 +85,8 @@ func (r *leafReader) read(unit *rowGroup, row int64, rows int, dst *table.Vector
 	if err != nil {
 		return &table.RowFault{Row: r.rows().First + r.page.soundRows, Err: r.file.fault(r.page.header.offset, err)}
 	}
-	// Once the last page is decompressed, its stored bytes are of no more use. Thousands of columns may be open at once.
-	if h := &r.page.header; h.end() >= r.start()+r.stored && h.kind != pageV2 && r.compressed(h) {
+	// Once a small chunk's last page is decompressed, its stored bytes are of no more use. Thousands of columns may be open at once.
+	if h := &r.page.header; r.stored <= smallChunk && h.end() >= r.start()+r.stored && h.kind != pageV2 && r.compressed(h) {
 		r.window.Free()
 	}
 	return nil
@@ -112,6 +112,8 @@ func (r *leafReader) free() {
 
 // Small pages are fetched this many bytes at a time.
 const readAhead = 32 << 10
+
+const smallChunk = 4 * readAhead
 
 func (r *leafReader) fetch(offset, length int64) ([]byte, error) {
 	if r.sweeps && r.stored < readAhead/4 {

@@ -63,7 +63,7 @@ func (w *Window) Bytes(offset, length, ahead int64) ([]byte, error) {
 		}
 	}
 	total := int(min(length+max(ahead, 0), w.Source.size-offset))
-	w.buffer, w.offset = append(memory.Grow(w.buffer[:0], total), held...)[:total], offset
+	w.buffer, w.offset = memory.Regrow(append(w.buffer[:0], held...), total-len(held))[:total], offset
 	if err := w.Source.Fill(w.buffer[len(held):], offset+int64(len(held))); err != nil {
 		w.buffer = w.buffer[:0]
 		return nil, err
