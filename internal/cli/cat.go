@@ -73,6 +73,7 @@ func (c *cat) asTable() bool {
 }
 
 func (c *cat) export() analysis.Export {
+	widenPipe(os.Stdout)
 	return analysis.Export{Format: analysis.ExportFormat(c.format.index), Binary: table.BinaryStyle(c.binary.index), Workers: analysis.Workers(), Printable: c.out.terminal}
 }
 
