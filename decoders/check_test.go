@@ -252,3 +252,9 @@ func TestLeavesThatDisagreeAreFound(t *testing.T) {
 		t.Errorf("only %d changes made leaves disagree", disagreements)
 	}
 }
+
+func TestOneColumnOfTextIsNotRagged(t *testing.T) {
+	if report := (&patient{name: "one.csv", data: []byte("name\nann\nbob\ncid\n")}).check(t); len(report.Findings) > 0 {
+		t.Errorf("%+v", report)
+	}
+}

@@ -2,6 +2,7 @@ package decoders_test
 
 import (
 	"bytes"
+	"compress/flate"
 	"encoding/binary"
 	"fmt"
 	"hash/crc32"
@@ -122,6 +123,16 @@ func TestAHugeBlockIsReadInPieces(t *testing.T) {
 	}
 }
 
+// brokenDeflate goes on with a block of a type that does not exist.
+func brokenDeflate() []byte {
+	records, _ := hugeRecords()
+	var out bytes.Buffer
+	w := must(flate.NewWriter(&out, flate.NoCompression))
+	must(w.Write(records[:len(records)-1000]))
+	must(0, w.Flush())
+	return append(out.Bytes(), bytes.Repeat([]byte{0xff}, 1000)...)
+}
+
 func TestADamagedHugeBlockGivesNoRow(t *testing.T) {
 	records, _ := hugeRecords()
 	flipped := func(data []byte, at int) []byte {
@@ -138,6 +149,7 @@ func TestADamagedHugeBlockGivesNoRow(t *testing.T) {
 		{hugeBlock("snappy", withCRC(snappy.Encode(nil, flipped(records, 0)), records)), table.CRCMismatch},
 		{hugeBlock("snappy", snapped[:len(snapped)-100]), table.BadCompression},
 		{hugeBlock("zstandard", append(codecs.Like("zstd").Compress(nil, records), "not a frame"...)), table.BadCompression},
+		{hugeBlock("deflate", brokenDeflate()), table.BadCompression},
 		{hugeBlock("null", append(slices.Clone(records), 0)), table.CountMismatch},
 		{hugeBlock("null", records[:len(records)-1]), table.BadValues},
 	} {
@@ -145,7 +157,7 @@ func TestADamagedHugeBlockGivesNoRow(t *testing.T) {
 		if got, err := export(t, file, 0, -1, 3); err == nil || len(got) > 0 {
 			t.Errorf("%v: %d rows, %v", c.code, len(got), err)
 		}
-		if got, err := export(t, file, 0, 1, 3); c.code == table.CRCMismatch && (err == nil || len(got) > 0) {
+		if got, err := export(t, file, 0, 1, 3); c.code != table.CountMismatch && c.code != table.BadValues && (err == nil || len(got) > 0) {
 			t.Errorf("the first row is given unverified: %v", err)
 		}
 		if report := c.check(t); report.Rows > 0 || len(report.Findings) != 1 || report.Findings[0].Code != c.code {
@@ -172,5 +184,10 @@ func TestACutHugeBlockKeepsTheRowsBeforeTheCut(t *testing.T) {
 	p.data = p.data[:len(p.data)-100]
 	if rows, _ := p.salvage(t, all); len(rows) != len(all)-1 {
 		t.Errorf("%d of %d rows", len(rows), len(all))
+	}
+	p = hugeBlock("deflate", brokenDeflate())
+	p.data = p.data[:len(p.data)-100]
+	if rows, _ := p.salvage(t, all); len(rows) > 0 {
+		t.Errorf("%d rows of a block that is damaged too", len(rows))
 	}
 }

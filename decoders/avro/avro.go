@@ -161,7 +161,7 @@ func (c *container) interpret(h *blocks.Header, properties []table.Property, rea
 	c.codec, _ = spark.Property("avro.codec")
 	c.codec = cmp.Or(c.codec, "null")
 	h.Schema, h.Unreadable = c.read.root.field, c.checkCodec()
-	h.Checksummed = c.checksummed()
+	h.Checksummed = c.codec == "snappy" || c.codec == "bzip2" || c.codec == "xz"
 	h.Summary = table.Summary{Version: "1", Codecs: []string{c.codecName()}, Metadata: properties}
 	if version, found := spark.Property("org.apache.spark.version"); found {
 		h.Summary.Writer = "Spark " + version

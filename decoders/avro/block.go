@@ -108,19 +108,18 @@ func (c *container) records(fetch blocks.Fetcher, start, end int64, scratch *[]b
 	return *scratch, c.failsAs(err)
 }
 
-// RowsBeforeCut implements blocks.Salvager. A checksum cannot vouch for a part of a block.
+// RowsBeforeCut implements blocks.Salvager. Only deflate yields anything from a part of its bytes.
 func (c *container) RowsBeforeCut(fetch blocks.Fetcher, offset int64) (rows int, err error) {
 	r, v := &reader{container: c}, new(table.Vector)
 	h, err := c.readHead(fetch, offset)
-	if err == nil {
+	// Snappy's CRC is optional, so a block that lacks it would pass for whole.
+	if c.codec == "snappy" && offset+int64(h.length)+h.size > c.source.Size() {
+		return 0, nil
+	} else if err == nil {
 		err = r.Open(fetch, blocks.Block{Offset: offset, End: c.source.Size(), Cut: true})
 	}
 	if source.Transient(err) {
 		return 0, err
-	}
-	// Snappy's CRC is optional, so a block that lacks it would pass for whole.
-	if c.codec == "snappy" && offset+int64(h.length)+h.size > c.source.Size() {
-		return 0, nil
 	}
 	for ; err == nil && int64(rows) < min(h.count, maxEmptyItems); rows++ {
 		v.Prepare(c.read.root.field)
@@ -153,7 +152,7 @@ func (r *reader) Open(fetch blocks.Fetcher, b blocks.Block) error {
 	case end-start <= mostHeld:
 		r.data, err = r.records(fetch, start, end, &r.buffer)
 	default:
-		if r.checksummed() && !b.Through {
+		if r.codec != "null" && !b.Through {
 			err = r.survey(start, end).err
 		}
 		r.pieces = r.openLong(start, end)

@@ -23,10 +23,6 @@ var codecTable = map[string]struct {
 	"zstandard": {codecs.Zstd, codecs.OpenZstd}, "bzip2": {codecs.Bzip2, codecs.OpenBzip2}, "xz": {codecs.XZ, codecs.OpenXZ},
 }
 
-func (c *container) checksummed() bool {
-	return c.codec == "snappy" || c.codec == "bzip2" || c.codec == "xz"
-}
-
 // failsAs blames the codec for an error, unless it is a failure to read.
 func (c *container) failsAs(err error) error {
 	if err == nil || source.Transient(err) {

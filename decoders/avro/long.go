@@ -119,7 +119,7 @@ type longContent struct {
 func (c *container) longContent(start, end int64) layout.Bytes {
 	content, _ := source.Load(c.source.Cache, contentKey{start, end}, func() (longContent, int64, error) {
 		replayed := stream.Replay(c.source, func() io.Reader { return c.openLong(start, end) })
-		return longContent{replayed, func() surveyed { return c.survey(start, end) }}, 0, nil
+		return longContent{replayed, func() surveyed { return c.survey(start, end) }}, 2 * mostHeld, nil // about what its decoder holds
 	})
 	return content
 }

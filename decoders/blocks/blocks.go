@@ -37,7 +37,7 @@ type Block struct {
 	Columns [][2]int64
 	// Synced says that its marker has been checked, and Cut that Rows are only those before the file ends.
 	Synced, Cut bool
-	// Through says that no row will be trusted before Finish, so that a checksum can wait until then.
+	// Through says that no row will be trusted before Finish, so that the codec's verdict can wait until then.
 	Through bool
 	// Quirk tells of a writer's mistake that was allowed for.
 	Quirk string

@@ -66,6 +66,7 @@ func (b *batches) openLong(p piece) error {
 	if b.Checksummed {
 		return w.open(fetch, schema, p)
 	}
+	p.Through = p.skip+p.take == p.Rows && !p.Cut
 	end := piece{Block: p.Block, skip: p.skip + p.take}
 	if err := w.open(fetch, schema, end); err != nil {
 		return err

@@ -157,7 +157,7 @@ func (f *file) newFieldCheck(d *delimited, odd *table.Oddities, prove bool) func
 			return nil
 		}
 		count := bytes.Count(row, []byte{d.delimiter}) + 1
-		if count != d.width && d.escape >= 0 || d.quote >= 0 && bytes.IndexByte(row, byte(d.quote)) >= 0 {
+		if count != d.width || d.quote >= 0 && bytes.IndexByte(row, byte(d.quote)) >= 0 {
 			fields = d.split(row, fields)
 			count = len(fields)
 		}

@@ -28,7 +28,6 @@ var glossary = layout.Glossary{ownEntries, hive.Glossary}
 
 const whiteSpace = " \t\r\n"
 
-// skipSpace returns the position of the first byte from at on that is not white space.
 // skipSpace serves XML too, whose white space is that of JSON.
 func skipSpace(data []byte, at int) int { return jsonwalk.SkipSpace(data, at) }
 

@@ -19,11 +19,11 @@ func bytesOf[T Plain](s []T) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), cap(s)*int(unsafe.Sizeof(*new(T))))
 }
 
-// Free offers all of a buffer's capacity for reuse. Nothing may refer to it afterwards. It reports whether it was worth keeping.
-func Free[T Plain](s []T) bool {
+// Free offers all of a buffer's capacity for reuse. Nothing may refer to it afterwards.
+func Free[T Plain](s []T) {
 	buffer := bytesOf(s)
 	if len(buffer) < leastShared || len(buffer) > mostFreed || uintptr(unsafe.Pointer(&buffer[0]))%8 != 0 {
-		return false
+		return
 	}
 	freed.Lock()
 	defer freed.Unlock()
@@ -31,7 +31,6 @@ func Free[T Plain](s []T) bool {
 	for freed.total > mostFreed {
 		takeFreed(0)
 	}
-	return true
 }
 
 func takeFreed(at int) []byte {

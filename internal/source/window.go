@@ -76,7 +76,9 @@ var smallBuffers sync.Pool
 
 // Free gives up the window's memory.
 func (w *Window) Free() {
-	if buffer := w.buffer; cap(buffer) > 0 && !memory.Free(buffer) {
+	if buffer := w.buffer; cap(buffer) > 64<<10 {
+		memory.Free(buffer)
+	} else if cap(buffer) > 0 {
 		smallBuffers.Put(&buffer)
 	}
 	w.buffer = nil

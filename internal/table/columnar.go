@@ -196,7 +196,9 @@ func (c *column[U]) take(slice Slice[U], turn int, into *Vector) error {
 		c.err = Guard(func() error { return c.Read(slice, into) })
 	}
 	if c.turn++; slice.last && c.Free != nil && c.err == nil {
-		into.detach()
+		if slice.Rows > 0 {
+			into.detach()
+		}
 		c.Free()
 	}
 	c.changed.Broadcast()
