@@ -122,8 +122,8 @@ func (f *file) skimWhole(s *schema) (_ *footer, err error) {
 	}
 	r := thrift.Reader{Data: ft.data}
 	ft.skim(&r, func(count int, element thrift.Type) {
-		for ; count > 0 && r.Err == nil; count-- {
-			ft.skimRowGroup(&r, element, 0, f.footerOffset)
+		for k := new(chunkSkimmer); count > 0 && r.Err == nil; count-- {
+			ft.skimRowGroup(k, &r, element, 0, f.footerOffset)
 		}
 	})
 	if r.Err != nil {
@@ -194,7 +194,7 @@ func (ft *footer) chunkMeta(into *chunkMeta, group, column int) {
 		return
 	}
 	r := thrift.Reader{Data: ft.data, At: int(ft.chunkStarts[group*len(ft.leaves)+column])}
-	if into.readChunk(&r, thrift.Struct, new(echoes)); into.seal != nil {
+	if into.readChunk(&r, thrift.Struct); into.seal != nil {
 		ft.unseal(into, group, column)
 	}
 }

@@ -62,25 +62,22 @@ func (m *chunkMeta) start() int64 {
 	return 0
 }
 
-// echoes are the parts of a chunk's metadata that its neighbour mostly has too. They are half of its fields.
-type echoes struct{ encodings, pageCounts, sizes thrift.Echo }
-
-func (m *chunkMeta) readChunk(r *thrift.Reader, t thrift.Type, last *echoes) {
+func (m *chunkMeta) readChunk(r *thrift.Reader, t thrift.Type) {
 	*m = chunkMeta{statistics: statistics{nulls: -1}}
 	for f := r.Enter(t); r.Next(&f); {
 		switch f.ID {
 		case 1:
 			m.filePath = r.Bytes(f.Type)
 		case 3:
-			m.readMetaData(r, f.Type, last)
+			m.readMetaData(r, f.Type)
 		case 4:
-			m.offsetIndex.offset = r.Int(f.Type)
+			r.LooseInt(f.Type, &m.offsetIndex.offset)
 		case 5:
-			m.offsetIndex.length = r.Int(f.Type)
+			r.LooseInt(f.Type, &m.offsetIndex.length)
 		case 6:
-			m.columnIndex.offset = r.Int(f.Type)
+			r.LooseInt(f.Type, &m.columnIndex.offset)
 		case 7:
-			m.columnIndex.length = r.Int(f.Type)
+			r.LooseInt(f.Type, &m.columnIndex.length)
 		case 8:
 			m.sealed().read(r, f.Type)
 		case 9:
@@ -91,50 +88,39 @@ func (m *chunkMeta) readChunk(r *thrift.Reader, t thrift.Type, last *echoes) {
 	}
 }
 
-func (m *chunkMeta) readMetaData(r *thrift.Reader, t thrift.Type, last *echoes) {
+func (m *chunkMeta) readMetaData(r *thrift.Reader, t thrift.Type) {
 	const required = 1<<4 | 1<<5 | 1<<7 | 1<<9
 	var seen uint64
 	for f := r.Enter(t); r.Next(&f); seen |= 1 << (f.ID & 63) {
 		switch f.ID {
 		case 2:
-			if start := r.At; !r.Repeats(&last.encodings, f.Type) {
-				last.encodings = r.Remember(start, f.Type, readEncodings(r, f.Type))
-			}
-			m.encodings |= last.encodings.Value
+			m.encodings |= readEncodings(r, f.Type)
 		case 4:
 			m.codec = codecID(r.Int(f.Type))
 		case 5:
-			m.values = r.Int(f.Type)
+			r.LooseInt(f.Type, &m.values)
 		case 6:
-			m.encoded = r.Int(f.Type)
+			r.LooseInt(f.Type, &m.encoded)
 		case 7:
-			m.stored = r.Int(f.Type)
+			r.LooseInt(f.Type, &m.stored)
 		case 9:
-			m.dataOffset = r.Int(f.Type)
+			r.LooseInt(f.Type, &m.dataOffset)
 		case 11:
-			m.dictionaryOffset = r.Int(f.Type)
+			r.LooseInt(f.Type, &m.dictionaryOffset)
 		case 12:
 			m.statistics.read(r, f.Type)
 		case 13:
-			if start := r.At; !r.Repeats(&last.pageCounts, f.Type) {
-				last.pageCounts = r.Remember(start, f.Type, readDataEncodings(r, f.Type))
-			}
-			if used := last.pageCounts.Value; used != 0 {
+			if used := readDataEncodings(r, f.Type); used != 0 {
 				m.encodings, m.countsPages = used, true
 			}
 		case 14:
-			m.bloom.offset = r.Int(f.Type)
+			r.LooseInt(f.Type, &m.bloom.offset)
 		case 15:
 			// Before this id was given out, some writers used it for a list of their own.
 			if f.Type == thrift.I32 {
-				m.bloom.length = r.Int(f.Type)
+				r.LooseInt(f.Type, &m.bloom.length)
 			} else {
 				r.Skip(f.Type)
-			}
-		case 16:
-			if start := r.At; !r.Repeats(&last.sizes, f.Type) {
-				r.Skip(f.Type)
-				last.sizes = r.Remember(start, f.Type, 0)
 			}
 		case 17:
 			start := r.At
@@ -176,17 +162,17 @@ func readDataEncodings(r *thrift.Reader, t thrift.Type) (set uint64) {
 	return set
 }
 
+// read needs nulls to start at -1.
 func (s *statistics) read(r *thrift.Reader, t thrift.Type) {
-	*s = statistics{nulls: -1}
 	for f := r.Enter(t); r.Next(&f); {
 		// The deprecated bounds have the lower ids, so the current ones replace them.
 		switch f.ID {
 		case 1, 5:
-			s.max, s.deprecated = r.Bytes(f.Type), f.ID == 1
+			s.max, s.deprecated = r.LooseBytes(f.Type), f.ID == 1
 		case 2, 6:
-			s.min = r.Bytes(f.Type)
+			s.min = r.LooseBytes(f.Type)
 		case 3:
-			s.nulls = r.Int(f.Type)
+			r.LooseInt(f.Type, &s.nulls)
 		case 7, 8:
 			s.exact[8-f.ID] = r.Bool(f.Type)
 		case 9:
@@ -432,9 +418,9 @@ func readSortKey(r *thrift.Reader, t thrift.Type, base int) sortKey {
 // parseMetadataCopy reads the copy of a chunk's metadata that many writers leave after it. Its length is 0 if there is none.
 func parseMetadataCopy(data []byte) (meta chunkMeta, of *structType, length int) {
 	r, of := thrift.Reader{Data: data}, &columnChunkIDL
-	if meta.readChunk(&r, thrift.Struct, new(echoes)); r.Err != nil || !meta.described {
+	if meta.readChunk(&r, thrift.Struct); r.Err != nil || !meta.described {
 		r, of = thrift.Reader{Data: data}, &columnMetaDataIDL
-		if meta.readMetaData(&r, thrift.Struct, new(echoes)); r.Err != nil || !meta.described {
+		if meta.readMetaData(&r, thrift.Struct); r.Err != nil || !meta.described {
 			return meta, nil, 0
 		}
 	}

@@ -65,7 +65,7 @@ func (ft *footer) unseal(m *chunkMeta, group, column int) {
 	}
 	plain, err := s.module(moduleColumnMetaData, 0).open(s.metadata)
 	if r := (thrift.Reader{Data: plain}); err == nil {
-		m.readMetaData(&r, thrift.Struct, new(echoes))
+		m.readMetaData(&r, thrift.Struct)
 		err = r.Err
 	}
 	if s.locked = err; ft.footerModule.key == nil {

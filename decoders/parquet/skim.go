@@ -14,11 +14,45 @@ func (ft *footer) addGroup(rows int64) {
 	ft.totalRows += rows
 }
 
+// chunkSkimmer reads chunks for their totals. However many a file has, they mostly follow a few patterns.
+type chunkSkimmer struct {
+	kinds []*chunkKind
+	// latest has, for each column, the place among kinds of its last chunk.
+	latest  []uint8
+	scratch chunkMeta
+}
+
+type chunkKind struct {
+	pattern thrift.Pattern
+	meta    chunkMeta
+}
+
+// next returns a chunk whose bounds may be those of another.
+func (k *chunkSkimmer) next(r *thrift.Reader, t thrift.Type, column int) *chunkMeta {
+	const mostKinds = 24
+	if column == len(k.latest) {
+		k.latest = append(k.latest, 0)
+	}
+	for tried, at := 0, int(k.latest[column]); tried < len(k.kinds) && t == thrift.Struct; tried, at = tried+1, (at+1)%len(k.kinds) {
+		if kind := k.kinds[at]; r.Fits(&kind.pattern) {
+			k.latest[column] = uint8(at)
+			return &kind.meta
+		}
+	}
+	if len(k.kinds) == mostKinds {
+		k.scratch.readChunk(r, t)
+		return &k.scratch
+	}
+	kind := new(chunkKind)
+	if r.Trace(&kind.pattern, func() { kind.meta.readChunk(r, t) }) {
+		k.latest[column], k.kinds = uint8(len(k.kinds)), append(k.kinds, kind)
+	}
+	return &kind.meta
+}
+
 // skimRowGroup takes a reader whose data starts at base of the footer.
-func (ft *footer) skimRowGroup(r *thrift.Reader, t thrift.Type, base int, dataEnd int64) {
+func (ft *footer) skimRowGroup(k *chunkSkimmer, r *thrift.Reader, t thrift.Type, base int, dataEnd int64) {
 	rows, before := int64(-1), len(ft.chunkStarts)
-	var meta chunkMeta
-	var last echoes
 	for f := r.Enter(t); r.Next(&f); {
 		switch f.ID {
 		case 1:
@@ -26,8 +60,8 @@ func (ft *footer) skimRowGroup(r *thrift.Reader, t thrift.Type, base int, dataEn
 			ft.chunkStarts = slices.Grow(ft.chunkStarts, count)
 			for column := 0; column < count && r.Err == nil; column++ {
 				ft.chunkStarts = append(ft.chunkStarts, uint32(base+r.At))
-				if meta.readChunk(r, element, &last); column < len(ft.totals) {
-					ft.count(&meta, column, dataEnd)
+				if meta := k.next(r, element, column); column < len(ft.totals) {
+					ft.count(meta, column, dataEnd)
 				}
 			}
 		case 3:

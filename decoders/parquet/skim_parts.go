@@ -84,11 +84,11 @@ func (f *file) skimPart(s *schema, likeness []byte, from, to int) skimPart {
 			break
 		}
 		part, r := skimPart{footer: newFooter(s), from: from, to: from}, thrift.Reader{}
-		for ; part.to < to && r.Err == nil; part.count++ {
+		for k := new(chunkSkimmer); part.to < to && r.Err == nil; part.count++ {
 			if r = (thrift.Reader{Data: read(part.to)}); !bytes.HasPrefix(r.Data, likeness) {
 				break
 			}
-			if part.skimRowGroup(&r, thrift.Struct, part.to, f.footerOffset); r.Err == nil {
+			if part.skimRowGroup(k, &r, thrift.Struct, part.to, f.footerOffset); r.Err == nil {
 				part.to, margin = part.to+r.At, max(margin, 2*r.At)
 			}
 		}

@@ -104,7 +104,7 @@ func (a annotator) annotateStruct(n *layout.Node, v *thrift.Value) {
 			n.Label, n.Column = l.column.Name, &l.column
 		}
 	case &statisticsIDL:
-		var s statistics
+		s := statistics{nulls: -1}
 		if s.read(r, thrift.Struct); l != nil {
 			n.Summary, n.Term = l.describeStatistics(s), "statistics"
 		}

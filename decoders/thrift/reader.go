@@ -59,6 +59,8 @@ type Reader struct {
 	Err  error
 	// ErrAt is where Err was met.
 	ErrAt int
+
+	tracing *Pattern
 }
 
 // Field is the header of a struct's field. Its zero value comes before the first one.
@@ -225,13 +227,13 @@ func (r *Reader) skip(t Type, depth int) {
 	case I8:
 		r.byte()
 	case I16, I32, I64:
-		r.uvarint()
+		r.skipInt()
 	case Double:
 		r.take(8)
 	case UUID:
 		r.take(16)
 	case Binary:
-		r.take(r.uvarint())
+		r.LooseBytes(t)
 	case List, Set, Map, Struct:
 		r.skipContainer(t, depth+1)
 	default:
@@ -272,27 +274,4 @@ func elementType(t Type) Type {
 		return I8
 	}
 	return t
-}
-
-// Echo is the last value of a field that tends to be the same from one struct to the next.
-type Echo struct {
-	bytes []byte
-	t     Type
-	// Value is what was made of it.
-	Value uint64
-}
-
-// Repeats passes over a value if it is the echo's. That must have come from the same data.
-func (r *Reader) Repeats(e *Echo, t Type) bool {
-	end := r.At + len(e.bytes)
-	if t != e.t || t == Stop || end > len(r.Data) || string(r.Data[r.At:end]) != string(e.bytes) {
-		return false
-	}
-	r.At = end
-	return true
-}
-
-// Remember makes an echo of what has been read since start.
-func (r *Reader) Remember(start int, t Type, value uint64) Echo {
-	return Echo{r.Data[start:r.At], t, value}
 }
