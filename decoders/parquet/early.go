@@ -7,7 +7,7 @@ import (
 	"strata/internal/table"
 )
 
-// earlyPages decompresses a chunk's next pages on other cores. Where one column is most of the work,
+// earlyPages decompresses a chunk's next pages on other cores. Where one column is much of the work,
 // as the text of documents is, those would have nothing else to do.
 type earlyPages struct {
 	wanted bool
@@ -28,9 +28,14 @@ type earlyPage struct {
 	done            chan error
 }
 
-// dominant reports whether a chunk of a size is large, and most of a total.
-func dominant(size, total int64) bool {
-	return size > 4<<20 && size > total/3*2 && runtime.GOMAXPROCS(0) > 1
+// holdsUp reports whether a chunk is large, and enough of what is read to keep other workers waiting. In a wave a smaller
+// share does, if it is flat: each page then serves several jobs, and the one that decompresses it falls behind.
+func (c *chunk) holdsUp(unit *rowGroup) bool {
+	least := unit.decoded / 3 * 2
+	if unit.inWave && c.leaf.rep == 0 {
+		least = unit.decoded / 8
+	}
+	return unit.decoded > 0 && c.encoded > max(least, 4<<20) && runtime.GOMAXPROCS(0) > 1
 }
 
 // forget leaves pages under way to finish unseen.
@@ -66,11 +71,11 @@ func (c *chunk) decodedBody(fetch fetcher, h *pageHeader, scratch *[]byte) (stor
 }
 
 func (r *leafReader) startEarlyPages() {
-	const mostPages, leastPage, largestPage = 4, 64 << 10, 16 << 20
+	const mostPages, leastPage, usualPage, largestPage = 4, 64 << 10, 2 << 20, 16 << 20
 	e := &r.early
-	for e.headers.Source = r.file.source; len(e.queue) < min(runtime.GOMAXPROCS(0)-1, mostPages) && e.next < r.limit(); {
+	for e.headers.Source = r.file.source; len(e.queue) < min(runtime.GOMAXPROCS(0), mostPages) && e.next < r.limit(); {
 		h, err := r.pageHeader(exactly(&e.headers), e.next)
-		if err != nil || !h.holdsData() || h.decoded < leastPage || max(h.decoded, h.stored) > largestPage {
+		if err != nil || !h.holdsData() || h.decoded < leastPage || max(h.decoded, h.stored) > largestPage || h.decoded > usualPage && len(e.queue) == runtime.GOMAXPROCS(0)-1 {
 			return // the reader will see to it
 		}
 		page, c := &earlyPage{done: make(chan error, 1)}, r.chunk

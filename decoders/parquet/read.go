@@ -16,9 +16,9 @@ import (
 type rowGroup struct {
 	number     int
 	prefetched source.Range
-	// decoded is about the size of all that is read of it, to tell whether one chunk is most of that. 0 says not to ask.
-	decoded      int64
-	crossChecked bool
+	// decoded is about the size of all that is read of it, to tell whether one chunk is much of that. 0 says not to ask.
+	decoded              int64
+	inWave, crossChecked bool
 }
 
 func (f *file) Read(request table.Request) (table.Batches, error) {
@@ -67,7 +67,10 @@ func (f *file) openRowGroup(ft *footer, group int, leaves []*leaf, crossChecked 
 			repeated += f.longestEntry(l, group) * max(c.values/max(ft.rows[group], 1), 1)
 		}
 	}
-	unit = &rowGroup{number: group, decoded: decoded, crossChecked: crossChecked}
+	unit = &rowGroup{number: group, decoded: decoded, inWave: true, crossChecked: crossChecked}
+	if crossChecked {
+		unit.decoded = 0 // the other cores have rows of their own
+	}
 	unit.prefetched, err = f.source.Prefetch(start, end, len(leaves), stored)
 	return unit, decoded/max(ft.rows[group], 1) + repeated, err
 }
