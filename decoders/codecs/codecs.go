@@ -22,8 +22,11 @@ import (
 	"github.com/ulikunitz/xz"
 )
 
-// MaxBlock is the most that any block decodes to whole, and MostRatio bounds a large one by its stored size.
-const MaxBlock, MostRatio = 1 << 30, 1024
+// MaxBlock is the most that any block decodes to whole.
+const MaxBlock = 1 << 30
+
+// MostRatio bounds a large block by its stored size.
+const MostRatio = 1024
 
 // Limit is the most that some stored bytes may decode to. A block is decoded whole, so this is what a bomb can cost.
 func Limit(stored []byte) int { return min(max(128<<20, MostRatio*len(stored)), MaxBlock) }

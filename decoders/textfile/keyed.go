@@ -72,11 +72,12 @@ func (k *keyed) take(key, value []byte) {
 	for _, r := range usual.routes {
 		cells := &k.vectors[r.column].Bytes
 		start := len(cells.Data)
-		if r.whole {
+		switch {
+		case r.whole:
 			cells.Data = append(cells.Data, value...)
-		} else if k.found[r.column].Length == 0 {
+		case k.found[r.column].Length == 0:
 			cells.Data = jsonwalk.AppendWithin(cells.Data, value, k.fields[r.column].Within)
-		} else {
+		default:
 			continue
 		}
 		k.found[r.column] = encodings.Ref{Start: uint32(start), Length: uint32(len(cells.Data) - start)}
