@@ -32,24 +32,23 @@ type longBlock struct {
 
 // storedBytes keeps a failure to read, which a codec might pass off as damage.
 type storedBytes struct {
-	source         *source.Source
-	start, at, end int64
-	failure        atomic.Pointer[error]
+	source     *source.Source
+	start, end int64
+	rest       io.Reader
+	failure    atomic.Pointer[error]
 }
 
 func (s *storedBytes) Read(dst []byte) (int, error) {
-	if dst = dst[:min(int64(len(dst)), s.end-s.at)]; s.at == s.end {
-		return 0, io.EOF
-	} else if err := s.source.Fill(dst, s.at); err != nil {
+	n, err := s.rest.Read(dst)
+	if source.Transient(err) {
 		s.failure.Store(&err)
-		return 0, err
 	}
-	s.at += int64(len(dst))
-	return len(dst), nil
+	return n, err
 }
 
 func (c *container) openLong(start, end int64) *longBlock {
-	l := &longBlock{container: c, stored: &storedBytes{source: c.source, start: start, at: start, end: end}}
+	rest := io.LimitReader(stream.Plain(c.source).Reader(start, false), end-start)
+	l := &longBlock{container: c, stored: &storedBytes{source: c.source, start: start, end: end, rest: rest}}
 	switch open := codecTable[c.codec].open; {
 	case c.codec == "snappy":
 		l.plain = newLongSnappy(l.stored)

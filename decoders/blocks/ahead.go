@@ -4,6 +4,7 @@ import (
 	"io"
 
 	"strata/decoders/codecs"
+	"strata/decoders/stream"
 	"strata/internal/memory"
 	"strata/internal/table"
 )
@@ -31,13 +32,9 @@ type portion struct {
 const PieceSize = 256 << 10
 
 // ReadAhead reads from a stream.
-func ReadAhead(stream io.Reader) *Ahead {
-	return DecodeAhead(func(dst []byte) (_ []byte, err error) {
-		dst = memory.Grow(dst[:0], PieceSize)
-		for n := 0; len(dst) < PieceSize && err == nil; dst = dst[:len(dst)+n] {
-			n, err = stream.Read(dst[len(dst):PieceSize])
-		}
-		return dst, err
+func ReadAhead(r io.Reader) *Ahead {
+	return DecodeAhead(func(dst []byte) ([]byte, error) {
+		return stream.ReadMore(r, memory.Grow(dst[:0], PieceSize), PieceSize)
 	}, nil)
 }
 
