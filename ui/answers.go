@@ -28,7 +28,7 @@ type answer struct {
 func (o *overviewTab) measure(whatIf bool) tea.Cmd {
 	const mostParts = 200
 	file := o.File
-	return start(&o.job, "measuring", func(ctx context.Context) (*analysis.Sizes, error) { return analysis.Measure(ctx, file, whatIf) },
+	return o.job.start("measuring", func(ctx context.Context) (*analysis.Sizes, error) { return analysis.Measure(ctx, file, whatIf) },
 		func(sizes *analysis.Sizes, err error) tea.Cmd {
 			if o.tell(err); sizes == nil {
 				return nil
@@ -81,7 +81,7 @@ func (s *fileScreen) askOtherFile() tea.Cmd {
 func (s *fileScreen) compareWith(path string, depth analysis.Depth) tea.Cmd {
 	own, open, given := s.Document, s.options.Open, s.given
 	names, formats := [2]string{own.Source.Name, source.Shown(path)}, [2]*table.Format{own.File.Format()}
-	return runJob(s.Model, "comparing", func(ctx context.Context) (*analysis.Difference, error) {
+	return s.runJob("comparing", func(ctx context.Context) (*analysis.Difference, error) {
 		other, err := open(ctx, path, given)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", names[1], err)
@@ -95,9 +95,9 @@ func (s *fileScreen) compareWith(path string, depth analysis.Depth) tea.Cmd {
 		return d, err
 	}, func(d *analysis.Difference) tea.Cmd {
 		flags := map[analysis.Depth][]string{analysis.OfSchemas: {"--schema-only"}, analysis.OfData: {"--data"}}[depth]
-		s.overview.answer = &answer{command: s.command("diff", append([]string{names[1]}, flags...)...), page: page{title: "What changed", lines: func(width int) []views.Line {
+		s.overview.answer = &answer{command: s.command("diff", append([]string{names[1]}, flags...)...), title: "What changed", lines: func(width int) []views.Line {
 			return views.Difference(s.theme, d, names, formats, width)
-		}}}
+		}}
 		return s.show(s.overview)
 	})
 }

@@ -119,7 +119,7 @@ func (b *browser) leave() tea.Cmd {
 func (b *browser) relist() tea.Cmd {
 	folder, showHidden, lister := b.folder, b.showHidden, b.options.List
 	b.probing.stop()
-	return start(&b.listing, "listing", func(ctx context.Context) ([]*entry, error) { return listFolder(ctx, lister, folder, showHidden) }, func(entries []*entry, err error) tea.Cmd {
+	return b.listing.start("listing", func(ctx context.Context) ([]*entry, error) { return listFolder(ctx, lister, folder, showHidden) }, func(entries []*entry, err error) tea.Cmd {
 		b.listed, b.entries, b.failed, b.widths = folder, entries, err, nil
 		b.list = list{cursor: max(slices.IndexFunc(entries, func(e *entry) bool { return e.name == b.returnTo }), 0)}
 		return b.refresh()
@@ -149,7 +149,7 @@ func listFolder(ctx context.Context, list func(context.Context, string, bool) ([
 
 func (b *browser) probe(e *entry, preview bool) tea.Cmd {
 	path, open := b.pathOf(e), b.options.Open
-	return start(&b.probing, "looking into "+e.name, func(ctx context.Context) (*probe, error) { return probeFile(ctx, open, path, preview), nil }, func(p *probe, err error) tea.Cmd {
+	return b.probing.start("looking into "+e.name, func(ctx context.Context) (*probe, error) { return probeFile(ctx, open, path, preview), nil }, func(p *probe, err error) tea.Cmd {
 		for _, other := range b.entries {
 			if preview && other.probe != nil && other.probe.previewed {
 				other.probe = &probe{tabular: other.probe.tabular, size: other.probe.size, format: other.probe.format, rows: other.probe.rows, err: other.probe.err}

@@ -35,7 +35,7 @@ func (c *checkTab) refresh() tea.Cmd {
 	}
 	c.started, c.finished, c.failed = true, false, nil
 	src, file := c.Source, c.File
-	return start(&c.checking, "checking", func(ctx context.Context) (*analysis.Report, error) {
+	return c.checking.start("checking", func(ctx context.Context) (*analysis.Report, error) {
 		return analysis.Check(ctx, src, file, c.latest.Store)
 	}, func(report *analysis.Report, err error) tea.Cmd {
 		if c.finished, c.failed = err == nil, err; report != nil {

@@ -80,7 +80,7 @@ func (c *columnsTab) refresh() tea.Cmd {
 	d := &columnDetail{number: c.number, pages: map[int][]table.Extent{}}
 	file, units := c.File, c.summary.Units
 	c.detail = d
-	return start(&c.loading, "reading statistics", func(ctx context.Context) ([]table.Extent, error) {
+	return c.loading.start("reading statistics", func(ctx context.Context) ([]table.Extent, error) {
 		store, err := analysis.Store(file)
 		if err != nil {
 			return nil, err
@@ -113,10 +113,10 @@ func (c *columnsTab) arrange() {
 }
 
 // withStore does some work on the cursor's chunk, and drops the result if the user has moved to another column.
-func withStore[T any](c *columnsTab, what string, work func(table.ColumnStore, int, int) (T, error), done func(d *columnDetail, unit int, result T)) tea.Cmd {
+func (c *columnsTab) withStore[T any](what string, work func(table.ColumnStore, int, int) (T, error), done func(d *columnDetail, unit int, result T)) tea.Cmd {
 	d, store := c.detail, c.File.(table.ColumnStore)
 	unit := d.rows[d.list.cursor].unit
-	return runJob(c.Model, what, func(context.Context) (T, error) { return work(store, d.number, unit) }, func(result T) tea.Cmd {
+	return c.runJob(what, func(context.Context) (T, error) { return work(store, d.number, unit) }, func(result T) tea.Cmd {
 		if c.detail == d {
 			done(d, unit, result)
 		}
@@ -125,7 +125,7 @@ func withStore[T any](c *columnsTab, what string, work func(table.ColumnStore, i
 }
 
 func (c *columnsTab) unfold() tea.Cmd {
-	return withStore(c, "reading "+c.File.Format().Page+"s", table.ColumnStore.Pages, func(d *columnDetail, unit int, pages []table.Extent) {
+	return c.withStore("reading "+c.File.Format().Page+"s", table.ColumnStore.Pages, func(d *columnDetail, unit int, pages []table.Extent) {
 		d.pages[unit] = pages
 		c.arrange()
 	})
@@ -140,7 +140,7 @@ func (c *columnsTab) fold() {
 }
 
 func (c *columnsTab) openDictionary() tea.Cmd {
-	return withStore(c, "reading the dictionary", table.ColumnStore.Dictionary, func(d *columnDetail, unit int, dictionary *table.Dictionary) {
+	return c.withStore("reading the dictionary", table.ColumnStore.Dictionary, func(d *columnDetail, unit int, dictionary *table.Dictionary) {
 		if dictionary == nil {
 			c.say(d.chunks[unit].Name + " has no dictionary for this column")
 			return
@@ -151,7 +151,7 @@ func (c *columnsTab) openDictionary() tea.Cmd {
 
 func (c *columnsTab) openProfile() tea.Cmd {
 	d, file, rows := c.detail, c.File, c.summary.Rows
-	return runJob(c.Model, "profiling "+c.columns[d.number].Path, func(ctx context.Context) (*analysis.Profile, error) {
+	return c.runJob("profiling "+c.columns[d.number].Path, func(ctx context.Context) (*analysis.Profile, error) {
 		return analysis.ProfileColumn(ctx, file, d.number, rows)
 	}, func(profile *analysis.Profile) tea.Cmd {
 		d.profile, d.dictionary = profile, nil
@@ -219,7 +219,7 @@ func (c *columnsTab) search() search {
 	return search{"an entry", false, func(query string, step int) tea.Cmd {
 		view, field, matches := c.detail.dictionary, c.field(), analysis.Matcher(query)
 		from, count := view.list.cursor, view.Values.Len
-		return runJob(c.Model, "searching", func(ctx context.Context) (int, error) {
+		return c.runJob("searching", func(ctx context.Context) (int, error) {
 			for distance := 1; distance <= count && ctx.Err() == nil; distance++ {
 				if at := (from + count + distance*cmp.Or(step, 1)) % count; matches([]byte(table.Spell(field, &view.Values, at, table.ForPeople))) {
 					return at, nil

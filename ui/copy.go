@@ -78,7 +78,7 @@ func (s *fileScreen) offerCopies() {
 	var choices []action
 	for _, c := range s.current.copies() {
 		choices = append(choices, on(c.key, "", func() tea.Cmd {
-			return runJob(s.Model, "copying", c.text, func(content string) tea.Cmd {
+			return s.runJob("copying", c.text, func(content string) tea.Cmd {
 				if len(content) > mostCopied {
 					s.say("that is too much for a clipboard; w writes it to a file")
 					return nil

@@ -33,7 +33,7 @@ func (s *fileScreen) startCounting() tea.Cmd {
 	if !isUncounted || !s.counting() {
 		return nil
 	}
-	return start(&s.counter.task, "counting rows", func(ctx context.Context) (*table.Split, error) { return file.Split(ctx, 0) }, func(first *table.Split, _ error) tea.Cmd {
+	return s.counter.task.start("counting rows", func(ctx context.Context) (*table.Split, error) { return file.Split(ctx, 0) }, func(first *table.Split, _ error) tea.Cmd {
 		if first != nil {
 			s.counter.soFar.Store(first.Rows)
 		}
@@ -43,7 +43,7 @@ func (s *fileScreen) startCounting() tea.Cmd {
 
 func (s *fileScreen) count(t *task, then func() tea.Cmd) tea.Cmd {
 	file, size, soFar := s.File.(table.Uncounted), s.Source.Size(), &s.counter.soFar
-	return start(t, "counting rows", func(ctx context.Context) (*table.Summary, error) {
+	return t.start("counting rows", func(ctx context.Context) (*table.Summary, error) {
 		analysis.Expect(ctx, size)
 		var done int64
 		return file.Count(ctx, func(rows, bytes int64) {
@@ -172,7 +172,7 @@ func (d *dataTab) settle() {
 // openByte shows the rows about an offset, found from the nearest marker rather than by counting.
 func (d *dataTab) openByte(offset int64) tea.Cmd {
 	file := d.File.(table.Uncounted)
-	return runJob(d.Model, "finding the rows", func(ctx context.Context) (*table.Split, error) { return file.Split(ctx, offset) }, func(split *table.Split) tea.Cmd {
+	return d.runJob("finding the rows", func(ctx context.Context) (*table.Split, error) { return file.Split(ctx, offset) }, func(split *table.Split) tea.Cmd {
 		row := int(split.Rows - 1)
 		if length := split.End - split.Start; offset < split.End-1 {
 			row = min(row, int(float64(max(offset-split.Start, 0))/float64(length)*float64(split.Rows)))

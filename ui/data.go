@@ -185,7 +185,7 @@ func (d *dataTab) locate(name string, path []table.Part) tea.Cmd {
 	}
 	file, row := d.rowFile(), int64(d.rows.cursor)
 	t := &trail{row: d.rowLabel(d.rows.cursor), name: name}
-	return runJob(d.Model, "finding the bits", func(ctx context.Context) (*analysis.Located, error) { return analysis.Locate(ctx, file, row, path) },
+	return d.runJob("finding the bits", func(ctx context.Context) (*analysis.Located, error) { return analysis.Locate(ctx, file, row, path) },
 		func(found *analysis.Located) tea.Cmd {
 			t.Located = found
 			return d.layout.openTrail(t)
@@ -207,7 +207,7 @@ func (d *dataTab) find(query string, forwards bool) tea.Cmd {
 	}
 	file, fields, rows := d.rowFile(), d.shownFields(), int64(d.rowCount())
 	from := analysis.CellAt{Row: int64(d.rows.cursor), Column: d.across.cursor}
-	return runJob(d.Model, "searching", func(ctx context.Context) (analysis.CellAt, error) {
+	return d.runJob("searching", func(ctx context.Context) (analysis.CellAt, error) {
 		at, err := analysis.FindCell(ctx, file, fields, rows, from, query, forwards)
 		if errors.Is(err, analysis.ErrNotFound) {
 			err = views.Refusal(fmt.Sprintf("no value has %q", query))

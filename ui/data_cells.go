@@ -71,7 +71,7 @@ func (d *dataTab) loadBlock(number int, fieldNumbers []int) tea.Cmd {
 		request.Fields = append(request.Fields, d.schema.Children[field])
 	}
 	d.cells.underway = number
-	return start(&d.cells.loading, "decoding", func(ctx context.Context) ([]block, error) { return readBlocks(ctx, file, request) }, func(blocks []block, err error) tea.Cmd {
+	return d.cells.loading.start("decoding", func(ctx context.Context) ([]block, error) { return readBlocks(ctx, file, request) }, func(blocks []block, err error) tea.Cmd {
 		if d.tell(err); err != nil {
 			return nil
 		}

@@ -35,7 +35,7 @@ func (d *dataTab) filterBy(clause string) tea.Cmd {
 		return d.show(d)
 	}
 	file := d.File
-	return start(&d.job, "filtering", func(ctx context.Context) (*filter, error) {
+	return d.job.start("filtering", func(ctx context.Context) (*filter, error) {
 		p, err := analysis.ParseWhere(ctx, file, clause)
 		if err != nil {
 			return nil, err

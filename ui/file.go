@@ -110,14 +110,14 @@ func (s *fileScreen) refresh() tea.Cmd {
 
 func (s *fileScreen) loadSchema() tea.Cmd {
 	file := s.File
-	return start(&s.summing, "reading the schema", func(context.Context) (*table.Field, error) { return file.Schema() }, func(schema *table.Field, err error) tea.Cmd {
+	return s.summing.start("reading the schema", func(context.Context) (*table.Field, error) { return file.Schema() }, func(schema *table.Field, err error) tea.Cmd {
 		if s.schema, s.unreadable = schema, err; err != nil {
 			return s.refresh()
 		}
 		for path, field := range schema.Leaves() {
 			s.columns = append(s.columns, table.ColumnSummary{Path: path, Field: field, Stored: -1})
 		}
-		return start(&s.summing, "reading the metadata", func(context.Context) (*table.Summary, error) { return file.Summary() }, func(summary *table.Summary, err error) tea.Cmd {
+		return s.summing.start("reading the metadata", func(context.Context) (*table.Summary, error) { return file.Summary() }, func(summary *table.Summary, err error) tea.Cmd {
 			if s.summary, s.unreadable = summary, err; err == nil {
 				s.columns = summary.Columns
 				s.adoptColumns()
@@ -129,7 +129,7 @@ func (s *fileScreen) loadSchema() tea.Cmd {
 
 func (s *fileScreen) loadMap(width int) tea.Cmd {
 	root, blockSize := s.File.Root(), s.Source.BlockSize
-	return start(&s.mapping, "mapping the file", func(ctx context.Context) (*views.FileMap, error) { return views.LoadMap(ctx, root, blockSize, width) },
+	return s.mapping.start("mapping the file", func(ctx context.Context) (*views.FileMap, error) { return views.LoadMap(ctx, root, blockSize, width) },
 		func(fileMap *views.FileMap, err error) tea.Cmd {
 			s.fileMap = fileMap
 			s.tell(err)

@@ -101,7 +101,7 @@ func (s *fileScreen) completePlace(typed string) tea.Cmd {
 		return nil
 	}
 	root := s.File.Root()
-	return start(&s.completing, "completing", func(ctx context.Context) ([]string, error) { return root.Complete(ctx, typed, mostCompletions), nil },
+	return s.completing.start("completing", func(ctx context.Context) ([]string, error) { return root.Complete(ctx, typed, mostCompletions), nil },
 		func(paths []string, _ error) tea.Cmd {
 			p.completions = paths
 			return nil

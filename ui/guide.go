@@ -34,7 +34,7 @@ func (m *Model) startTour(number int) tea.Cmd {
 		document, err := options.Open(ctx, path, Given{})
 		return document.Source, document.File, err
 	}}
-	return runJob(m, "reading the tour's figures", func(ctx context.Context) (*learn.Tour, error) { return script.Load(ctx, tools) },
+	return m.runJob("reading the tour's figures", func(ctx context.Context) (*learn.Tour, error) { return script.Load(ctx, tools) },
 		func(tour *learn.Tour) tea.Cmd {
 			m.guide = &guide{Model: m, Tour: tour, number: number}
 			return m.guide.goTo(0)

@@ -69,7 +69,7 @@ func (l *layoutTab) move(moves ...views.Move) tea.Cmd {
 		selection = l.frame.Selection
 	}
 	moves, l.pending = l.pending, nil
-	return start(&l.loading, "reading", func(ctx context.Context) (*views.Frame, error) {
+	return l.loading.start("reading", func(ctx context.Context) (*views.Frame, error) {
 		var refused error
 		for _, move := range moves {
 			if err := selection.LeaveRoot(); err != nil {

@@ -208,8 +208,8 @@ func (m *Model) busy(test func(*task) bool) *task {
 }
 
 // runJob starts long work that the user asked for. done is called only if it succeeds.
-func runJob[T any](m *Model, what string, work func(context.Context) (T, error), done func(T) tea.Cmd) tea.Cmd {
-	return start(&m.job, what, work, func(result T, err error) tea.Cmd {
+func (m *Model) runJob[T any](what string, work func(context.Context) (T, error), done func(T) tea.Cmd) tea.Cmd {
+	return m.job.start(what, work, func(result T, err error) tea.Cmd {
 		if m.tell(err); err != nil {
 			return nil
 		}
@@ -262,7 +262,7 @@ func (m *Model) screenKeys() []keyGroup {
 // openFile shows a file in place of whatever is showing. prepare, if set, gets it first.
 func (m *Model) openFile(path string, given Given, prepare func(*fileScreen) tea.Cmd) tea.Cmd {
 	open := m.options.Open
-	return runJob(m, "opening", func(ctx context.Context) (Document, error) { return open(ctx, path, given) }, func(document Document) tea.Cmd {
+	return m.runJob("opening", func(ctx context.Context) (Document, error) { return open(ctx, path, given) }, func(document Document) tea.Cmd {
 		m.closeFile()
 		m.file = newFileScreen(m, document, "")
 		if m.file.given = given; prepare != nil {

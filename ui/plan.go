@@ -45,7 +45,7 @@ func (p *planTab) refresh() tea.Cmd {
 		return nil
 	}
 	file, schema, typed := p.File, p.schema, p.typed
-	return start(&p.planning, "planning", func(ctx context.Context) (_ *planned, err error) {
+	return p.planning.start("planning", func(ctx context.Context) (_ *planned, err error) {
 		var where *predicate.Predicate
 		if strings.TrimSpace(typed.where) != "" {
 			if where, err = predicate.Parse(typed.where, schema); err != nil {

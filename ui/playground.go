@@ -68,7 +68,7 @@ func (p *playground) refresh() tea.Cmd {
 	}
 	values, encode := p.values, p.options.Encode
 	p.encoded = values
-	return start(&p.encoding, "encoding", func(context.Context) ([]*table.Specimen, error) { return encode(values) },
+	return p.encoding.start("encoding", func(context.Context) ([]*table.Specimen, error) { return encode(values) },
 		func(all []*table.Specimen, err error) tea.Cmd {
 			p.all, p.failed = all, err
 			p.list.cursor = max(slices.IndexFunc(all, func(s *table.Specimen) bool { return s.Encoding == p.picked && s.Err == nil }), 0)

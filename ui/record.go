@@ -68,7 +68,7 @@ func (r *recordView) refresh() tea.Cmd {
 		if len(r.visible) > 0 {
 			name = r.visible[min(r.list.cursor, len(r.visible)-1)].Name
 		}
-		return start(&r.loading, "decoding", func(ctx context.Context) ([]analysis.RecordLine, error) {
+		return r.loading.start("decoding", func(ctx context.Context) ([]analysis.RecordLine, error) {
 			return analysis.Record(ctx, file, fields, int64(row))
 		},
 			func(lines []analysis.RecordLine, err error) tea.Cmd {
@@ -88,7 +88,7 @@ func (r *recordView) refresh() tea.Cmd {
 	if len(missing) == 0 {
 		return nil
 	}
-	return start(&r.loading, "reading levels", func(ctx context.Context) (map[string]string, error) {
+	return r.loading.start("reading levels", func(ctx context.Context) (map[string]string, error) {
 		shapes := map[string]string{}
 		for _, line := range missing {
 			shape, err := analysis.Shape(file, int64(row), *line)

@@ -33,7 +33,7 @@ func (s *fileScreen) askFile(label, suggestion string, write writer) tea.Cmd {
 
 func (s *fileScreen) save(path string, write writer, replace bool) tea.Cmd {
 	inspected, writing := s.Source, &s.writing
-	return start(&s.job, "writing", func(ctx context.Context) (struct{}, error) {
+	return s.job.start("writing", func(ctx context.Context) (struct{}, error) {
 		writing.Lock()
 		defer writing.Unlock()
 		return struct{}{}, writeFile(ctx, path, inspected, write, replace)

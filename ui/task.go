@@ -24,7 +24,7 @@ type task struct {
 // applyMsg carries a result back to Update.
 type applyMsg func() tea.Cmd
 
-func start[T any](t *task, what string, work func(context.Context) (T, error), done func(T, error) tea.Cmd) tea.Cmd {
+func (t *task) start[T any](what string, work func(context.Context) (T, error), done func(T, error) tea.Cmd) tea.Cmd {
 	t.stop()
 	ctx, cancel := context.WithCancel(context.Background())
 	t.what, t.started, t.cancel, t.progress = what, time.Now(), cancel, new(analysis.Progress)

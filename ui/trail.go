@@ -47,7 +47,7 @@ func (l *layoutTab) openTrail(found *trail) tea.Cmd {
 // locateCell opens the trail to a part of a row, and then lets the caller arrange the panes.
 func (l *layoutTab) locateCell(row int64, column string, then func()) tea.Cmd {
 	file := l.File
-	return runJob(l.Model, "finding the bits", func(ctx context.Context) (*analysis.Located, error) {
+	return l.runJob("finding the bits", func(ctx context.Context) (*analysis.Located, error) {
 		path, err := analysis.WithColumns(ctx, file, func(schema *table.Field) ([]table.Part, error) { return schema.Resolve(column) })
 		if err != nil {
 			return nil, err

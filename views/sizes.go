@@ -140,7 +140,7 @@ func encodingLines(t *theme.Theme, s *analysis.Sizes, parts []*analysis.Part, wi
 func adviceLines(t *theme.Theme, advice []analysis.Advice, width int) (lines []Line) {
 	for _, a := range advice {
 		facts := []layout.Fact{{Label: "  because", Text: strings.ReplaceAll(a.Evidence, "`", "")}}
-		for _, setting := range strings.Split(a.Setting, "; ") {
+		for setting := range strings.SplitSeq(a.Setting, "; ") {
 			writer, how, named := strings.Cut(setting, ": ")
 			if !named {
 				writer, how = "", setting

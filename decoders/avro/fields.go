@@ -69,7 +69,7 @@ func (sh *shaper) field(s *schema, name string, depth int) *table.Field {
 func (s *schema) shapeLeaf(f *table.Field) {
 	f.Kind = [...]table.Kind{table.Null, table.Bool, table.Int, table.Int, table.Float, table.Float, table.Binary, table.String, table.Binary, table.String}[s.kind]
 	f.Bits, f.Length, f.Nullable = map[kind]int{kindInt: 32, kindLong: 64, kindFloat: 32, kindDouble: 64}[s.kind], s.size, s.kind == kindNull
-	family, unitName := s.logical[:max(strings.LastIndex(s.logical, "-"), 0)], s.logical[strings.LastIndex(s.logical, "-")+1:]
+	family, unitName, _ := strings.CutLast(s.logical, "-")
 	unit := map[string]table.Unit{"millis": table.Millis, "micros": table.Micros, "nanos": table.Nanos}[unitName]
 	switch isFixed := s.kind == kindFixed; {
 	case s.kind == kindEnum:

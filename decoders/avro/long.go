@@ -96,7 +96,7 @@ type (
 )
 
 func (c *container) survey(start, end int64) surveyed {
-	s, err := source.Load(c.source.Cache, surveyKey{start, end}, func() (s surveyed, _ int64, _ error) {
+	s, err := c.source.Cache.Load(surveyKey{start, end}, func() (s surveyed, _ int64, _ error) {
 		l := c.openLong(start, end)
 		if s.size, s.err = l.drain(); source.Transient(s.err) {
 			return s, 0, s.err
@@ -116,7 +116,7 @@ type longContent struct {
 }
 
 func (c *container) longContent(start, end int64) layout.Bytes {
-	content, _ := source.Load(c.source.Cache, contentKey{start, end}, func() (longContent, int64, error) {
+	content, _ := c.source.Cache.Load(contentKey{start, end}, func() (longContent, int64, error) {
 		replayed := stream.Replay(c.source, func() io.Reader { return c.openLong(start, end) })
 		return longContent{replayed, func() surveyed { return c.survey(start, end) }}, 2 * mostHeld, nil // about what its decoder holds
 	})

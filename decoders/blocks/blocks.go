@@ -106,7 +106,7 @@ func Sample(src *source.Source, codec Codec, schema *table.Field, offset int64) 
 	v, fetch := new(table.Vector), Cached(src)
 	v.Prepare(schema)
 	reader := codec.NewReader(slices.Repeat([]bool{true}, len(schema.Children)))
-	b, err := (&shared{Header: Header{Codec: codec}, source: src}).scan(fetch, offset)
+	b, err := (&shared{Codec: codec, source: src}).scan(fetch, offset)
 	if err == nil && b.Rows > 0 {
 		if err = reader.Open(fetch, b); err == nil {
 			err = reader.Read(v, min(b.Rows, mostRows))

@@ -117,7 +117,7 @@ func (k *stretch) check(o *table.Outcome) {
 		w = k.newWorker(k.wanted)
 	}
 	o.Scratch, o.Bytes = w, k.bytes
-	o.Spans = []table.RowSpan{{Rows: layout.Rows{First: k.first, Count: k.rows}, File: k.File, Origin: k.first}}
+	o.Spans = []table.RowSpan{{First: k.first, Count: k.rows, File: k.File, Origin: k.first}}
 	fetch, rows := w.fetcher(k.source, k.from+k.bytes), layout.Rows{First: k.first}
 	var oddities table.Oddities
 	if watcher, ok := w.reader.(Watcher); ok && k.prove {

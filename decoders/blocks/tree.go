@@ -149,7 +149,7 @@ type decodedKey struct{ offset int64 }
 
 // Compress moves a node's content into the space that decode yields, which goes through the cache.
 func Compress(n *layout.Node, src *source.Source, codec string, decode func() ([]byte, error)) {
-	OpenCompressed(n, codec, layout.Block(func() ([]byte, error) { return source.LoadBytes(src.Cache, decodedKey{n.Span.Offset()}, decode) }))
+	OpenCompressed(n, codec, layout.Block(func() ([]byte, error) { return src.Cache.LoadBytes(decodedKey{n.Span.Offset()}, decode) }))
 }
 
 // OpenCompressed moves a node's content into the space of its decompressed bytes.

@@ -112,11 +112,11 @@ func TestHybrid(t *testing.T) {
 			}
 		}
 		runs, got := NewHybrid(data, width), make([]int64, len(want))
-		inPieces(t, len(want), func(from, to int) error { return ReadHybrid(&runs, got[from:to]) })
+		inPieces(t, len(want), func(from, to int) error { return runs.Read(got[from:to]) })
 		if !slices.Equal(got, signed(want)) {
 			t.Fatalf("got %v, want %v", got, want)
 		}
-		if ReadHybrid(&runs, got[:1]) == nil {
+		if runs.Read(got[:1]) == nil {
 			t.Fatal("read a value past the last run")
 		}
 	})

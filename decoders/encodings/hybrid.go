@@ -59,8 +59,8 @@ type Hybrid struct {
 // NewHybrid reads values of up to 32 bits.
 func NewHybrid(data []byte, width int) Hybrid { return Hybrid{data: data, width: width} }
 
-// ReadHybrid fills dst with the next values.
-func ReadHybrid[T Unsigned](h *Hybrid, dst []T) error {
+// Read fills dst with the next values.
+func (h *Hybrid) Read[T Unsigned](dst []T) error {
 	for len(dst) > 0 {
 		if h.used == h.run.Count {
 			run, err := ScanHybridRun(h.data, h.run.End, h.width)

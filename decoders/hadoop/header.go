@@ -166,7 +166,7 @@ func (f *Fields) Codec() *Codec {
 func readHeader(src *source.Source, h *blocks.Header, parse func(*Fields) SequenceHeader) (parsed SequenceHeader) {
 	h.MarkerLead = -4
 	h.Err = blocks.ReadHeader(src, func(prefix []byte) error {
-		f := &Fields{Cursor: Cursor{Data: prefix}}
+		f := &Fields{Data: prefix}
 		parsed = parse(f)
 		// Of a damaged header, the tree shows as much as can be loaded at once.
 		if h.End = int64(f.At); f.Err != nil {

@@ -11,7 +11,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"strata/decoders/hadoop"
 	"strata/decoders/record"
 	"strata/internal/table"
 	"strata/layout"
@@ -199,7 +198,7 @@ func (s *SerDe) Row(data []byte, v *table.Vector, r *record.Recorder) error {
 		t.members(s.Schema, 0, len(data), 0, v)
 		return nil
 	}
-	b := binaryReader{Cursor: hadoop.Cursor{Data: data}, recorder: r}
+	b := binaryReader{Data: data, recorder: r}
 	b.members(s.Schema, v)
 	return b.Err
 }
@@ -211,7 +210,7 @@ func (s *SerDe) Cell(field *table.Field, data []byte, v *table.Vector, r *record
 		t.value(field, 0, len(data), 1, v)
 		return nil
 	}
-	b := binaryReader{Cursor: hadoop.Cursor{Data: data}, recorder: r}
+	b := binaryReader{Data: data, recorder: r}
 	b.cell(field, v)
 	return b.Err
 }

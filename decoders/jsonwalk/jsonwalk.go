@@ -5,7 +5,7 @@ import (
 	"bytes"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
+	"encoding/json/jsontext"
 )
 
 // Lenient suits text that has been checked for UTF-8, and keeps a lone \ud800 as it is written.

@@ -161,7 +161,7 @@ func (c *cursor) some(n int) ([]int64, error) {
 }
 
 // readBits fills dst with booleans, which start at each byte's highest bit.
-func readBits[T byte | int64](c *cursor, dst []T) error {
+func (c *cursor) readBits[T byte | int64](dst []T) error {
 	drain := func() {
 		for ; c.bitsLeft > 0 && len(dst) > 0; dst = dst[1:] {
 			c.bitsLeft--
@@ -197,5 +197,5 @@ func (c *cursor) seek(p position) error {
 	if err != nil || p.bits == 0 {
 		return err
 	}
-	return readBits(c, make([]byte, p.bits))
+	return c.readBits(make([]byte, p.bits))
 }

@@ -26,7 +26,7 @@ func (f *file) describe(leaf, number int) (*column, describedStripe, error) {
 	if err != nil {
 		return nil, describedStripe{}, err
 	}
-	s, err := source.Load(f.source.Cache, stripeKey{number}, func() (s describedStripe, size int64, err error) {
+	s, err := f.source.Cache.Load(stripeKey{number}, func() (s describedStripe, size int64, err error) {
 		if s.stripe, err = f.readStripe(ft, number); err != nil {
 			return s, 0, err
 		}

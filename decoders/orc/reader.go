@@ -64,7 +64,7 @@ func (r *columnReader) readPresent(v *table.Vector, n int) (filled int, err erro
 		return n, nil
 	}
 	v.Present, _ = encodings.Extend(v.Present, n)
-	err = readBits(r.cursors[streamPresent], v.Present)
+	err = r.cursors[streamPresent].readBits(v.Present)
 	if filled = v.Filled(0, n); filled == n {
 		v.Present = v.Present[:0]
 	}
@@ -82,7 +82,7 @@ func (r *columnReader) read(v *table.Vector, slots int) error {
 	case n == 0:
 		return nil
 	case r.kind == typeBoolean:
-		return readBits(data, v.ExtendInts(n))
+		return data.readBits(v.ExtendInts(n))
 	case r.field.Kind == table.Float:
 		bytes, err := data.take(n * r.field.Bits / 8)
 		if err == nil {

@@ -195,7 +195,7 @@ func (s *stripe) plan(c *column, kind streamKind) (plan streamPlan, used bool, e
 }
 
 // ask puts one question to one of a column's streams.
-func ask[T any](s *stripeView, c *column, kind streamKind, branch int, question func(*runIndex, int) (T, error), n int) (answer T, err error) {
+func (s *stripeView) ask[T any](c *column, kind streamKind, branch int, question func(*runIndex, int) (T, error), n int) (answer T, err error) {
 	x, err := s.index(c, kind, branch)
 	if err != nil {
 		return answer, err
@@ -204,7 +204,7 @@ func ask[T any](s *stripeView, c *column, kind streamKind, branch int, question 
 }
 
 func (s *stripeView) number(c *column, kind streamKind, item int) (int64, error) {
-	return ask(s, c, kind, 0, (*runIndex).at, item)
+	return s.ask(c, kind, 0, (*runIndex).at, item)
 }
 
 // A column has a slot for each value of its parent, or each item of the parent's lists. Its own
@@ -214,7 +214,7 @@ func (s *stripeView) valuesBefore(c *column, slot int) (int, error) {
 	if !s.hasNulls(c) {
 		return slot, nil
 	}
-	return ask(s, c, streamPresent, 0, (*runIndex).sumBefore, slot)
+	return s.ask(c, streamPresent, 0, (*runIndex).sumBefore, slot)
 }
 
 // throughParent puts a question to the stream that shares out c's slots among its parent's values.
@@ -223,9 +223,9 @@ func (s *stripeView) throughParent(c *column, question func(*runIndex, int) (int
 	case typeStruct:
 		return n, nil
 	case typeUnion:
-		return ask(s, c.parent, streamData, slices.Index(c.parent.children, c), question, n)
+		return s.ask(c.parent, streamData, slices.Index(c.parent.children, c), question, n)
 	default:
-		return ask(s, c.parent, streamLength, 0, question, n)
+		return s.ask(c.parent, streamLength, 0, question, n)
 	}
 }
 
@@ -261,7 +261,7 @@ func (s *stripeView) rowOfSlot(c *column, slot int) (int, error) {
 
 func (s *stripeView) rowOfValue(c *column, value int) (slot int, err error) {
 	if slot = value; s.hasNulls(c) {
-		if slot, err = ask(s, c, streamPresent, 0, (*runIndex).itemAtSum, value); err != nil {
+		if slot, err = s.ask(c, streamPresent, 0, (*runIndex).itemAtSum, value); err != nil {
 			return 0, err
 		}
 	}
@@ -270,7 +270,7 @@ func (s *stripeView) rowOfValue(c *column, value int) (slot int, err error) {
 
 // stringSpan finds one of the strings that a column's LENGTH stream measures, within their bytes.
 func (s *stripeView) stringSpan(c *column, bytes layout.Span, item int) (layout.Span, error) {
-	start, err := ask(s, c, streamLength, 0, (*runIndex).sumBefore, item)
+	start, err := s.ask(c, streamLength, 0, (*runIndex).sumBefore, item)
 	if err != nil {
 		return layout.Span{}, err
 	}

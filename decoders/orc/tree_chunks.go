@@ -36,7 +36,7 @@ func (b *chunked) decode(ch chunk) ([]byte, error) {
 	if ch.original {
 		return b.file.source.Bytes(ch.body.offset, ch.body.length)
 	}
-	return source.LoadBytes(b.file.source.Cache, chunkKey{ch.body.offset}, func() ([]byte, error) {
+	return b.file.source.Cache.LoadBytes(chunkKey{ch.body.offset}, func() ([]byte, error) {
 		window := source.Window{Source: b.file.source}
 		return b.appendChunk(nil, func(offset, length int64) ([]byte, error) { return window.Bytes(offset, length, 0) }, ch)
 	})
@@ -66,7 +66,7 @@ func (b *chunked) walk(enough func(placedChunk) bool) ([]placedChunk, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for {
-		last := placedChunk{chunk: chunk{body: extent{offset: b.stored.offset}}}
+		last := placedChunk{body: extent{offset: b.stored.offset}}
 		if len(b.chunks) > 0 {
 			if last = b.chunks[len(b.chunks)-1]; enough(last) {
 				return b.chunks, nil

@@ -83,7 +83,7 @@ func (f *file) checkFooter(o *table.Outcome, ft *footer) {
 		}
 		o.Add(finding)
 	}
-	before, gapless := piece{extent: extent{length: magicSize}}, true
+	before, gapless := piece{length: magicSize}, true
 	for _, p := range f.pieces(ft) {
 		if end := before.end() - ft.writer.chunkSlack; before.length < f.footerOffset && p.offset < end && p.length > 0 {
 			o.Add(table.Overlap.At(p.offset, fmt.Errorf("the footer gives the %s from here to both %q and %q",

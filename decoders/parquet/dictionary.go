@@ -72,7 +72,7 @@ func (r *leafReader) loadDictionary() (*table.Dictionary, error) {
 
 // dictionary returns the chunk's decoded dictionary, through the cache.
 func (c *chunkView) dictionary() (*table.Dictionary, error) {
-	return source.Load(c.file.source.Cache, dictionaryKey{c.start(), c.leaf}, func() (*table.Dictionary, int64, error) {
+	return c.file.source.Cache.Load(dictionaryKey{c.start(), c.leaf}, func() (*table.Dictionary, int64, error) {
 		dictionary, err := c.readLargeDictionary(c.start())
 		if err != nil {
 			return nil, 0, inDictionary(err)

@@ -94,7 +94,7 @@ func (d *levelDecoder) read(dst []uint8) error {
 	case s.encoding == encBitPacked:
 		encodings.UnpackMSB(dst, s.data, s.width(), d.done)
 	default:
-		if err := encodings.ReadHybrid(&d.hybrid, dst); err != nil {
+		if err := d.hybrid.Read(dst); err != nil {
 			return table.BadLevels.Errorf("in the levels, %w", err)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"hash/crc32"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -88,9 +89,7 @@ func (f testFile) bytes() []byte {
 	f.column[4] = "x"
 	chunk := fixture{2: 0, 3: fixture{1: f.column[1], 2: []any{0}, 3: []any{"x"}, 4: int(f.codec), 5: rows, 6: len(out) - 4, 7: len(out) - 4, 9: 4}}
 	metadata := fixture{1: 1, 2: []any{fixture{4: "m", 5: 1}, f.column}, 3: rows, 4: []any{fixture{1: []any{chunk}, 2: 0, 3: rows}}}
-	for id, value := range f.extra {
-		metadata[id] = value
-	}
+	maps.Copy(metadata, f.extra)
 	footer := encode(nil, metadata)
 	return append(binary.LittleEndian.AppendUint32(append(out, footer...), uint32(len(footer))), magic...)
 }

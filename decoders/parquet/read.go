@@ -89,7 +89,7 @@ type fieldReader struct {
 }
 
 func (f *file) newLeafReader(ft *footer, l *leaf) *leafReader {
-	return &leafReader{chunk: chunk{file: f, footer: ft, leaf: l}, window: source.Window{Source: f.source}}
+	return &leafReader{file: f, footer: ft, leaf: l, window: source.Window{Source: f.source}}
 }
 
 func (f *file) newFieldReader(ft *footer, field *table.Field) *fieldReader {

@@ -81,7 +81,7 @@ func (f *file) walkPages() (pages []foundPage, err error) {
 		if f.source.Size()-end < fewestZeros {
 			end = f.source.Size()
 		}
-		all := &chunk{file: &file{footerOffset: end}, footer: &footer{}, chunkMeta: chunkMeta{dataOffset: magicSize, stored: end}}
+		all := &chunk{file: &file{footerOffset: end}, footer: &footer{}, dataOffset: magicSize, stored: end}
 		for at, follows := int64(magicSize), false; at < end && err == nil; {
 			h, headerErr := all.pageHeader(f.source.Bytes, at)
 			if source.Transient(headerErr) {
@@ -147,7 +147,7 @@ func (f *file) claimFoundPages(t *layout.Tile) error {
 }
 
 func (f *file) describeFoundPage(n *layout.Node, h pageHeader) {
-	p := &pageView{chunkView: &chunkView{chunk: chunk{file: f}}, header: h}
+	p := &pageView{chunkView: &chunkView{file: f}, header: h}
 	n.Label, n.Kind, n.Term, n.Summary = layout.Spaced(n.Name), kindPage, "page", text.Count(h.values, "value")+", "+h.encoding.String()
 	if h.kind == pageDictionary {
 		n.Class, n.Summary = layout.Dictionary, "dictionary of "+text.Count(h.values, "entry")

@@ -27,7 +27,7 @@ func (f *file) barePage(l *leaf, h pageHeader, rows int) *pageView {
 	ft := &footer{rows: []int64{int64(rows)}, firstRows: []int64{0}}
 	h.decoded, h.repEncoding, h.defEncoding = h.stored, encRLE, encRLE
 	return &pageView{header: h, chunkView: &chunkView{
-		chunk: chunk{file: f, footer: ft, leaf: l}, counted: []pageLocation{{offset: h.offset}},
+		file: f, footer: ft, leaf: l, counted: []pageLocation{{offset: h.offset}},
 	}}
 }
 
@@ -102,7 +102,7 @@ func ReadDictionary(s *table.Specimen, entries, size, count int) error {
 	adopt(s.Root, first.bareNode("dictionary", first.describeEntries), p.bareNode("indices", p.describeValues))
 	s.Values = table.SpellAll(l.field, v)
 	// With no page header to find it by, the dictionary has to be in the cache already.
-	_, err := source.Load(f.source.Cache, dictionaryKey{p.start(), l}, func() (*table.Dictionary, int64, error) { return v.Dictionary, 0, nil })
+	_, err := f.source.Cache.Load(dictionaryKey{p.start(), l}, func() (*table.Dictionary, int64, error) { return v.Dictionary, 0, nil })
 	return err
 }
 
@@ -111,7 +111,7 @@ func ReadPacked(s *table.Specimen, width, count int, inRuns bool) error {
 	numbers, runs := make([]int64, count), encodings.NewHybrid(s.Bytes, width)
 	switch {
 	case inRuns:
-		if err := encodings.ReadHybrid(&runs, numbers); err != nil {
+		if err := runs.Read(numbers); err != nil {
 			return err
 		}
 	case count*width > 8*len(s.Bytes):

@@ -4,7 +4,6 @@ import (
 	"strconv"
 
 	"strata/decoders/record"
-	"strata/internal/source"
 	"strata/internal/table"
 	"strata/internal/text"
 	"strata/layout"
@@ -21,7 +20,7 @@ type moduleKey struct {
 func (f *file) describeModule(n *layout.Node, m *module, fill func(*layout.Tile) error) {
 	span := n.Span
 	decrypted := func() ([]byte, error) {
-		return source.LoadBytes(f.source.Cache, moduleKey{span.Space, span.Offset()}, func() ([]byte, error) {
+		return f.source.Cache.LoadBytes(moduleKey{span.Space, span.Offset()}, func() ([]byte, error) {
 			data, err := span.Load()
 			if err != nil {
 				return nil, err

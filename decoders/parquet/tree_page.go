@@ -71,7 +71,7 @@ type payloadKey struct{ offset int64 }
 
 // decoded returns the page's payload, through the cache.
 func (p *pageView) decoded() ([]byte, error) {
-	return source.LoadBytes(p.file.source.Cache, payloadKey{p.header.offset}, func() ([]byte, error) {
+	return p.file.source.Cache.LoadBytes(payloadKey{p.header.offset}, func() ([]byte, error) {
 		stored, err := p.stored()
 		if err != nil {
 			return nil, err

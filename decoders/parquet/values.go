@@ -128,7 +128,7 @@ func indexDecoder(data []byte) (valueDecoder, error) {
 			clear(added) // with one entry there is nothing to say, and some writers say nothing
 			return nil
 		}
-		return encodings.ReadHybrid(&runs, added)
+		return runs.Read(added)
 	}, nil
 }
 
@@ -145,7 +145,7 @@ func booleanRuns(data []byte) (levelSection, error) { return cutLevels(&data, en
 func booleanDecoder(data []byte) (valueDecoder, error) {
 	section, err := booleanRuns(data)
 	runs := section.decoder().hybrid
-	return func(dst *table.Vector, n int) error { return encodings.ReadHybrid(&runs, dst.ExtendInts(n)) }, err
+	return func(dst *table.Vector, n int) error { return runs.Read(dst.ExtendInts(n)) }, err
 }
 
 func deltaDecoder(data []byte, width int) (valueDecoder, error) {

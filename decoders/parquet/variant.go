@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"strata/decoders/variant"
-	"strata/internal/source"
 	"strata/internal/table"
 )
 
@@ -120,7 +119,7 @@ func (v *valuesView) metadataOf(item int) ([]byte, error) {
 	}
 	row := rows.First - v.rows().First
 	first := row - row%blockRows
-	block, err := source.Load(v.file.source.Cache, metadataKey{l, v.rows().First + first}, func() (block [][]byte, size int64, _ error) {
+	block, err := v.file.source.Cache.Load(metadataKey{l, v.rows().First + first}, func() (block [][]byte, size int64, _ error) {
 		r, count, values := v.file.newLeafReader(v.footer, l), int(min(blockRows, v.rows().Count-first)), new(table.Vector)
 		if err := r.read(&rowGroup{number: v.group}, first, count, values); err != nil {
 			return nil, 0, err

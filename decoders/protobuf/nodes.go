@@ -186,7 +186,7 @@ func (tree Tree) fillPacked(t *layout.Tile, body layout.Buffer, list *Value) err
 		if err != nil {
 			return err
 		}
-		item := &Value{Field: Field{Uint: number, Start: at, Body: at, End: end}, In: list, Owner: list.Owner, Of: list.Of, Index: index}
+		item := &Value{Uint: number, Start: at, Body: at, End: end, In: list, Owner: list.Owner, Of: list.Of, Index: index}
 		t.Lazy(strconv.Itoa(index), body.Span(at, end), func(n *layout.Node) error {
 			n.Label = "[" + n.Name + "]"
 			tree.describe(n, body, item)

@@ -44,7 +44,7 @@ func readColumnKey(fields *hadoop.Fields) (c columnKey, listSize int64) {
 // readGroup reads a row group's key. Its lengths refer to *scratch.
 func (f *file) readGroup(fetch blocks.Fetcher, offset int64, scratch *[]byte) (g group, err error) {
 	frame, err := fetch(offset, min(frameSize, f.source.Size()-offset))
-	fields := hadoop.Fields{Cursor: hadoop.Cursor{Data: frame}}
+	fields := hadoop.Fields{Data: frame}
 	if g.end = offset + hadoop.SyncSize; len(frame) == hadoop.SyncSize && fields.Sync(f.Marker) {
 		return g, fields.Err // a sync may end the file
 	}
@@ -62,7 +62,7 @@ func (f *file) readGroup(fetch blocks.Fetcher, offset int64, scratch *[]byte) (g
 	if err != nil {
 		return g, err
 	}
-	fields = hadoop.Fields{Cursor: hadoop.Cursor{Data: *scratch}}
+	fields = hadoop.Fields{Data: *scratch}
 	g.rows, g.end = int(fields.VInt()), g.keyOffset+g.keySize
 	for len(g.columns) < f.stored && fields.Err == nil {
 		start := fields.At
@@ -151,7 +151,7 @@ func (r *reader) Open(fetch blocks.Fetcher, b blocks.Block) error {
 	g, err := r.readGroup(fetch, b.Offset, &r.key)
 	for i := 0; i < len(r.columns) && err == nil; i++ {
 		if c := &r.columns[i]; r.wanted[i] {
-			c.cells, c.lengths = hadoop.Cursor{}, lengthRuns{Cursor: hadoop.Cursor{Data: g.columns[i].lengths}}
+			c.cells, c.lengths = hadoop.Cursor{}, lengthRuns{Data: g.columns[i].lengths}
 			if c.cells.Data, err = r.columnBytes(fetch, &g.columns[i], &c.buffer); err != nil {
 				return r.fail(i, err)
 			}

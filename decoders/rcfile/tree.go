@@ -111,7 +111,7 @@ func fillColumnKey(t *layout.Tile, rows blocks.RowsOf) error {
 	if err != nil {
 		return err
 	}
-	fields := &hadoop.Fields{Cursor: hadoop.Cursor{Data: data.Data}, Tile: t}
+	fields := &hadoop.Fields{Data: data.Data, Tile: t}
 	readColumnKey(fields)
 	list := data.From(fields.At)
 	(&layout.Sequence[runState]{

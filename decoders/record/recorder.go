@@ -56,7 +56,7 @@ func (r *Recorder) Shift(by int) { r.shift += by }
 
 // Begin starts a value of a field, which goes in v. index is its place in a list, or -1.
 func (r *Recorder) Begin(name string, field *table.Field, index int, v *table.Vector, at int) {
-	e := &event{Note: Note{Name: name, From: at + r.shift}, field: field, index: index, vector: v, slot: v.Len}
+	e := &event{Name: name, From: at + r.shift, field: field, index: index, vector: v, slot: v.Len}
 	r.add(e)
 	r.open = append(r.open, e)
 }
@@ -98,7 +98,7 @@ func Describe(n *layout.Node, field *table.Field, columns []*layout.Column, deco
 	if err != nil {
 		return err
 	}
-	top := &event{Note: Note{To: len(data.Data)}, field: field, index: -1, vector: new(table.Vector)}
+	top := &event{To: len(data.Data), field: field, index: -1, vector: new(table.Vector)}
 	top.vector.Prepare(field)
 	r := &Recorder{data: data, columns: columns, open: []*event{top}}
 	damage := decode(data.Data, top.vector, r)

@@ -24,7 +24,7 @@ func (f *file) fieldsAt(fetch blocks.Fetcher, offset, most int64) (hadoop.Fields
 		return hadoop.Fields{}, blocks.ErrCut
 	}
 	data, err := fetch(offset, min(most, f.source.Size()-offset))
-	return hadoop.Fields{Cursor: hadoop.Cursor{Data: data}}, err
+	return hadoop.Fields{Data: data}, err
 }
 
 func (f *file) Scan(fetch blocks.Fetcher, offset int64) (b blocks.Block, err error) {

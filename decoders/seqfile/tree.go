@@ -68,7 +68,7 @@ func (f *file) recordNodes(data layout.Buffer, count int, rows blocks.RowsOf) *l
 			if s.done == count {
 				return -1, nil
 			}
-			fields := hadoop.Fields{Cursor: hadoop.Cursor{Data: data.Data, At: s.at}}
+			fields := hadoop.Fields{Data: data.Data, At: s.at}
 			length, _ := recordLengths(&fields)
 			fields.Take(length)
 			s.at, s.done = fields.At, s.done+1

@@ -215,7 +215,7 @@ func readDictionary(s *table.Specimen, o Options) error {
 		if width := max(encodings.Width([]int64{int64(entries - 1)}), 1); int(s.Bytes[at]) == width {
 			count, err := countHybrid(s.Bytes[at+1:], width)
 			indices, runs := make([]int64, count), encodings.NewHybrid(s.Bytes[at+1:], width)
-			if err == nil && count > 0 && encodings.ReadHybrid(&runs, indices) == nil && slices.Max(indices) == int64(entries-1) {
+			if err == nil && count > 0 && runs.Read(indices) == nil && slices.Max(indices) == int64(entries-1) {
 				return parquet.ReadDictionary(s, entries, at, cmp.Or(o.Count, count))
 			}
 		}

@@ -82,9 +82,9 @@ func expand(word string, into []string) ([]string, error) {
 		}
 	}
 	times := uint64(1)
-	if star := strings.LastIndex(word, "*"); star > 0 {
-		if n, err := strconv.ParseUint(word[star+1:], 10, 62); err == nil {
-			word, times = word[:star], n
+	if value, count, starred := strings.CutLast(word, "*"); starred && value != "" {
+		if n, err := strconv.ParseUint(count, 10, 62); err == nil {
+			word, times = value, n
 		}
 	}
 	if times > uint64(Most-len(into)) {

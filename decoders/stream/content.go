@@ -231,7 +231,7 @@ type block struct {
 }
 
 func (l *Layer) block(number int64) (block, error) {
-	return source.Load(l.cache, blockKey{l, number}, func() (b block, _ int64, _ error) {
+	return l.cache.Load(blockKey{l, number}, func() (b block, _ int64, _ error) {
 		l.glancing.Lock()
 		defer l.glancing.Unlock()
 		offset := number * blockSize

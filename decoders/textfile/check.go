@@ -29,7 +29,7 @@ func (f *file) Check(_ []*table.Field, prove bool) iter.Seq[table.Task] {
 			if !yield(func(o *table.Outcome) {
 				defer chunks.Put(c)
 				if o.Bytes = covered; !compressed {
-					o.Spans = []table.RowSpan{{Rows: layout.Rows{First: c.row, Count: int64(len(c.ends))}, File: f}}
+					o.Spans = []table.RowSpan{{First: c.row, Count: int64(len(c.ends)), File: f}}
 				}
 				f.checkChunk(o, c, prove)
 			}) {

@@ -6,7 +6,7 @@ import (
 	"errors"
 	"io"
 
-	"github.com/go-json-experiment/json/jsontext"
+	"encoding/json/jsontext"
 
 	"strata/decoders/jsonwalk"
 	"strata/internal/table"

@@ -72,7 +72,7 @@ func (f *file) chunkOf(beyond func(mark) bool) (*chunk, error) {
 	if err != nil || start == end {
 		return &chunk{mark: end}, err
 	}
-	return source.Load(f.source.Cache, chunkKey{start.offset}, func() (*chunk, int64, error) {
+	return f.source.Cache.Load(chunkKey{start.offset}, func() (*chunk, int64, error) {
 		c := new(chunk)
 		if err := f.scanFrom(start, true).next(c); source.Transient(err) {
 			return nil, 0, err

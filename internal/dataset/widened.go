@@ -203,7 +203,7 @@ func (s *skipping) Chunk(column, unit int) (table.Extent, error) {
 }
 
 // ofOwn asks the file about a leaf that it has, and gives nothing for another.
-func ofOwn[T any](s *skipping, ask func(column, unit int) (T, error), column, unit int) (nothing T, _ error) {
+func (s *skipping) ofOwn[T any](ask func(column, unit int) (T, error), column, unit int) (nothing T, _ error) {
 	if s.numbers[column] < 0 {
 		return nothing, nil
 	}
@@ -211,14 +211,14 @@ func ofOwn[T any](s *skipping, ask func(column, unit int) (T, error), column, un
 }
 
 func (s *skipping) Pages(column, unit int) ([]table.Extent, error) {
-	return ofOwn(s, s.store.Pages, column, unit)
+	return s.ofOwn(s.store.Pages, column, unit)
 }
 func (s *skipping) Index(column, unit int) ([]table.Extent, error) {
-	return ofOwn(s, s.store.Index, column, unit)
+	return s.ofOwn(s.store.Index, column, unit)
 }
 
 func (s *skipping) Dictionary(column, unit int) (*table.Dictionary, error) {
-	return ofOwn(s, s.store.Dictionary, column, unit)
+	return s.ofOwn(s.store.Dictionary, column, unit)
 }
 
 func (s *skipping) Blooms(column, unit int) ([]table.RowBloom, string, error) {

@@ -36,7 +36,7 @@ func newCache(budget int64) *Cache {
 
 // Load returns the value under key. Concurrent misses share one call of load, which also reports
 // the value's size. Failures are not kept.
-func Load[T any](c *Cache, key any, load func() (T, int64, error)) (T, error) {
+func (c *Cache) Load[T any](key any, load func() (T, int64, error)) (T, error) {
 	e, found := c.claim(key)
 	if found {
 		<-e.ready
@@ -51,8 +51,8 @@ func Load[T any](c *Cache, key any, load func() (T, int64, error)) (T, error) {
 }
 
 // LoadBytes is Load for a block of bytes.
-func LoadBytes(c *Cache, key any, load func() ([]byte, error)) ([]byte, error) {
-	return Load(c, key, func() ([]byte, int64, error) {
+func (c *Cache) LoadBytes(key any, load func() ([]byte, error)) ([]byte, error) {
+	return c.Load(key, func() ([]byte, int64, error) {
 		data, err := load()
 		return data, int64(cap(data)), err
 	})

@@ -185,7 +185,7 @@ func (s *Source) Bytes(offset, length int64) ([]byte, error) {
 }
 
 func (s *Source) cached(offset, length int64) ([]byte, error) {
-	return LoadBytes(s.Cache, rangeKey{offset, length}, func() ([]byte, error) {
+	return s.Cache.LoadBytes(rangeKey{offset, length}, func() ([]byte, error) {
 		data := memory.Make[byte](int(length))
 		return data, s.Fill(data, offset)
 	})

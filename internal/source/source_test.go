@@ -44,7 +44,7 @@ func TestCacheSharesLoadsAndKeepsToItsBudget(t *testing.T) {
 	cache := newCache(10_000)
 	var loads atomic.Int64
 	get := func(key int) {
-		if _, err := LoadBytes(cache, key, func() ([]byte, error) { loads.Add(1); return make([]byte, 4000), nil }); err != nil {
+		if _, err := cache.LoadBytes(key, func() ([]byte, error) { loads.Add(1); return make([]byte, 4000), nil }); err != nil {
 			t.Error(err)
 		}
 	}
@@ -59,7 +59,7 @@ func TestCacheSharesLoadsAndKeepsToItsBudget(t *testing.T) {
 	if loads.Load() != 4 || cache.used > cache.budget {
 		t.Errorf("%d loads, %d bytes held", loads.Load(), cache.used)
 	}
-	if _, err := LoadBytes(cache, 9, func() ([]byte, error) { return nil, errors.New("no") }); err == nil {
+	if _, err := cache.LoadBytes(9, func() ([]byte, error) { return nil, errors.New("no") }); err == nil {
 		t.Error("a failure was lost")
 	}
 	if get(9); loads.Load() != 5 {

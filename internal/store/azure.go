@@ -33,8 +33,8 @@ func (s *Stores) newAzure(ctx context.Context, a address) (_ backend, err error)
 	given := cmp.Or(s.Endpoint, os.Getenv("AZURE_STORAGE_SERVICE_ENDPOINT"))
 	endpoint := cmp.Or(given, "https://"+strings.Replace(host, ".dfs.", ".blob.", 1))
 	url := strings.TrimSuffix(endpoint, "/") + "/" + name
-	options := &container.ClientOptions{ClientOptions: azcore.ClientOptions{Transport: s.client, Retry: policy.RetryOptions{MaxRetries: -1}}}
-	c := &azureContainer{access: access{as: "your Azure credentials", remedy: "run az login, or set AZURE_STORAGE_KEY, AZURE_STORAGE_SAS_TOKEN or AZURE_STORAGE_CONNECTION_STRING"}}
+	options := &container.ClientOptions{Transport: s.client, Retry: policy.RetryOptions{MaxRetries: -1}}
+	c := &azureContainer{as: "your Azure credentials", remedy: "run az login, or set AZURE_STORAGE_KEY, AZURE_STORAGE_SAS_TOKEN or AZURE_STORAGE_CONNECTION_STRING"}
 	// An account's secrets never go to another account, nor any to a host that is neither Azure's nor the given endpoint.
 	key, signature := os.Getenv("AZURE_STORAGE_KEY"), os.Getenv("AZURE_STORAGE_SAS_TOKEN")
 	isAzure := given != "" || slices.ContainsFunc([]string{".core.windows.net", ".core.usgovcloudapi.net", ".core.chinacloudapi.cn", ".fabric.microsoft.com"},

@@ -37,7 +37,7 @@ func (s *Stores) newS3(ctx context.Context, a address) (backend, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &s3Bucket{name: a.host, access: access{remedy: "set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, give --profile, or run aws sso login"}}
+	b := &s3Bucket{name: a.host, remedy: "set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, give --profile, or run aws sso login"}
 	if s.Anonymous {
 		b.lack = "--anonymous was given"
 	} else if _, err := settings.Credentials.Retrieve(ctx); err == nil {

@@ -24,14 +24,14 @@ var errBadKey = errors.New("a key is NAME=BASE64, where the second part encodes 
 // With returns the keys and one of NAME=BASE64.
 func (k Keys) With(line string) (Keys, error) {
 	line = strings.TrimRight(strings.TrimSpace(line), `="'`)
-	at := strings.LastIndexByte(line, '=') // a name may have the sign too
-	key, err := base64.RawStdEncoding.DecodeString(strings.Trim(line[at+1:], ` "'`))
-	if at <= 0 || err != nil || len(key) != 16 && len(key) != 24 && len(key) != 32 {
+	name, encoded, _ := strings.CutLast(line, "=") // a name may have the sign too
+	key, err := base64.RawStdEncoding.DecodeString(strings.Trim(encoded, ` "'`))
+	if name == "" || err != nil || len(key) != 16 && len(key) != 24 && len(key) != 32 {
 		return k, errBadKey
 	}
 	all := map[string][]byte{}
 	maps.Copy(all, k.ByName)
-	all[strings.TrimSpace(line[:at])] = key
+	all[strings.TrimSpace(name)] = key
 	return Keys{all, k.AADPrefix}, nil
 }
 

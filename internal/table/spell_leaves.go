@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/go-json-experiment/json/jsontext"
+	"encoding/json/jsontext"
 
 	"strata/decoders/encodings"
 )

@@ -123,7 +123,7 @@ func TestEveryHalfReadsBack(t *testing.T) {
 }
 
 func TestQuotedTextIsSafeAndReadsBack(t *testing.T) {
-	for r := rune(0); r < 0x2100; r++ {
+	for r := range rune(0x2100) {
 		want := strings.Repeat("a", int(r)%19) + string(r) + strings.Repeat("z", int(r)%11)
 		roomy := encodings.Strings{Data: make([]byte, 0, 200)}
 		roomy.Add([]byte(want))
@@ -138,7 +138,7 @@ func TestQuotedTextIsSafeAndReadsBack(t *testing.T) {
 }
 
 func TestAppendingOneValueAgreesWithSpelling(t *testing.T) {
-	for kind := Null; kind < List; kind++ {
+	for kind := range List {
 		field, v := &Field{Kind: kind, Bits: 64, Unit: Millis}, &Vector{Len: 1, Ints: []int64{1}, Floats: []float64{1.5}}
 		v.Bytes.Add([]byte("1234567890123456"))
 		if got, want := string(new(Appender).Append([]byte("x"), field, Value{v, 0})), "x"+Spell(field, v, 0, Style{}); got != want {

@@ -12,8 +12,8 @@ import (
 	"sync"
 	"time"
 
+	"charm.land/cvt"
 	uv "github.com/charmbracelet/ultraviolet"
-	"github.com/charmbracelet/x/vt"
 	"github.com/creack/pty"
 )
 
@@ -24,7 +24,7 @@ type Terminal struct {
 	ended   chan struct{}
 
 	mu      sync.Mutex
-	screen  *vt.Emulator
+	screen  *cvt.Emulator
 	output  []byte
 	painted time.Time
 }
@@ -36,7 +36,7 @@ func Start(command *exec.Cmd, width, height int, background color.Color) (*Termi
 	if err != nil {
 		return nil, err
 	}
-	t := &Terminal{command: command, pty: file, screen: vt.NewEmulator(width, height), ended: make(chan struct{})}
+	t := &Terminal{command: command, pty: file, screen: cvt.NewEmulator(width, height), ended: make(chan struct{})}
 	t.screen.SetDefaultBackgroundColor(background)
 	// Both copies end with an error when the program does.
 	go func() { _, _ = io.Copy(file, t.screen) }()
