@@ -65,6 +65,30 @@ func (s *Strings) Store(data []byte) error {
 	return nil
 }
 
+// Adopt copies in the strings from one on, which refer to another buffer: each by itself, or all of the buffer if that is less.
+func (s *Strings) Adopt(first int, data []byte) error {
+	refs, total := s.Refs[first:], TotalLength(s.Refs[first:])
+	if total >= len(data) || len(s.Data)+total > math.MaxUint32 {
+		for i := range refs {
+			refs[i].Start += uint32(len(s.Data))
+		}
+		return s.Store(data)
+	}
+	s.Data = memory.Grow(s.Data, total)
+	for i, ref := range refs {
+		refs[i].Start, s.Data = uint32(len(s.Data)), append(s.Data, data[ref.Start:][:ref.Length]...)
+	}
+	return nil
+}
+
+// TotalLength adds up the lengths of some strings.
+func TotalLength(refs []Ref) (total int) {
+	for _, ref := range refs {
+		total += int(ref.Length)
+	}
+	return total
+}
+
 // AddFixed appends n strings of a width from the start of src.
 func (s *Strings) AddFixed(src []byte, n, width int) error {
 	if n*width > len(src) {

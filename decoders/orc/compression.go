@@ -1,6 +1,7 @@
 package orc
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"strings"
@@ -60,7 +61,7 @@ func (c compression) chunkAt(fetch fetcher, offset, end int64) (chunk, error) {
 	return ch, nil
 }
 
-// appendChunk appends a chunk's decoded bytes.
+// appendChunk appends a chunk's decoded bytes. Nothing else may refer to dst.
 func (c compression) appendChunk(dst []byte, fetch fetcher, ch chunk) ([]byte, error) {
 	stored, err := fetch(ch.body.offset, ch.body.length)
 	if err != nil || ch.original || len(stored) == 0 {
@@ -70,7 +71,7 @@ func (c compression) appendChunk(dst []byte, fetch fetcher, ch chunk) ([]byte, e
 		return dst, layout.Unsupported("codec %d is newer than strata", c.codec)
 	}
 	// With room to spare, the codec writes in place and the append below has nothing to copy.
-	dst = memory.Grow(dst, int(min(c.blockSize, 16*ch.body.length))+1024)
+	dst = memory.Regrow(dst, int(min(c.blockSize, 16*ch.body.length))+1024)
 	decoded, err := codecTable[c.codec](dst[len(dst):], stored, int(c.blockSize))
 	if err != nil {
 		return dst, table.BadCompression.Errorf("the chunk at byte %d does not decompress as %s: %w", ch.body.offset-chunkHeaderSize, c.codecName(), err)
@@ -83,7 +84,7 @@ func (c compression) readWhole(src *source.Source, at extent) (data []byte, err 
 	if at.length > maxMetadataSize {
 		return nil, errTooLarge
 	}
-	stored, err := src.Bytes(at.offset, at.length)
+	stored, err := src.Once(at.offset, at.length)
 	if err != nil || c.codec == codecNone {
 		return stored, err
 	}
@@ -96,6 +97,10 @@ func (c compression) readWhole(src *source.Source, at extent) (data []byte, err 
 		if next = ch.body.end(); len(data) > maxMetadataSize {
 			err = errTooLarge
 		}
+	}
+	if len(data) < cap(data)/2 { // most are far smaller than the room that a chunk is given
+		defer memory.Free(data)
+		return bytes.Clone(data), err
 	}
 	return data, err
 }

@@ -85,7 +85,7 @@ func (c *cursor) take(n int) ([]byte, error) {
 func (c *cursor) appendBytes(dst []byte, n int) ([]byte, error) {
 	for {
 		part := min(n, len(c.unread))
-		if dst, c.unread, n = append(memory.Grow(dst, part), c.unread[:part]...), c.unread[part:], n-part; n == 0 {
+		if dst, c.unread, n = append(memory.Regrow(dst, part), c.unread[:part]...), c.unread[part:], n-part; n == 0 {
 			return dst, nil
 		}
 		if err := c.more(); err != nil {

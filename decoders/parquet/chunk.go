@@ -8,6 +8,7 @@ import (
 
 	"strata/decoders/codecs"
 	"strata/decoders/thrift"
+	"strata/internal/memory"
 	"strata/internal/source"
 	"strata/internal/table"
 	"strata/internal/text"
@@ -151,7 +152,7 @@ func (c *chunk) payload(h *pageHeader, stored []byte, scratch *[]byte) ([]byte, 
 	if err != nil {
 		return nil, table.BadCompression.Errorf("the page does not decompress as %s: %w", c.codec, err)
 	}
-	*scratch = decoded
+	memory.Replace(scratch, decoded)
 	return decoded, nil
 }
 

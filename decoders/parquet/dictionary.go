@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"sync"
 
+	"strata/internal/memory"
 	"strata/internal/source"
 	"strata/internal/table"
 	"strata/layout"
@@ -42,13 +43,18 @@ type pageBuffers struct {
 	scratch []byte
 }
 
-// A dictionary page is often far larger than the data pages, and is needed only for a moment.
-var dictionaryBuffers = sync.Pool{New: func() any { return new(pageBuffers) }}
+func (b *pageBuffers) free() {
+	b.window.Free()
+	memory.Free(b.scratch)
+	b.scratch = nil
+}
+
+// A dictionary page is needed only for a moment, so thousands of columns can share a few buffers.
+var smallDictionaryPages = sync.Pool{New: func() any { return new([]byte) }}
 
 func (c *chunk) readLargeDictionary(offset int64) (*table.Dictionary, error) {
-	buffers := dictionaryBuffers.Get().(*pageBuffers)
-	defer dictionaryBuffers.Put(buffers)
-	buffers.window.Reset(c.file.source)
+	buffers := pageBuffers{window: source.Window{Source: c.file.source}}
+	defer buffers.free()
 	return c.readDictionary(exactly(&buffers.window), offset, &buffers.scratch)
 }
 
@@ -60,9 +66,9 @@ type dictionaryKey struct {
 // loadDictionary takes a large dictionary from the cache if a plan has left it there, but adds none.
 func (r *leafReader) loadDictionary() (*table.Dictionary, error) {
 	if r.stored <= smallChunk {
-		buffers := dictionaryBuffers.Get().(*pageBuffers)
-		defer dictionaryBuffers.Put(buffers)
-		return r.readDictionary(r.fetch, r.dictionaryOffset, &buffers.scratch)
+		scratch := smallDictionaryPages.Get().(*[]byte)
+		defer smallDictionaryPages.Put(scratch)
+		return r.readDictionary(r.fetch, r.dictionaryOffset, scratch)
 	}
 	if dictionary, cached := r.file.source.Cache.Peek(dictionaryKey{r.dictionaryOffset, r.leaf}).(*table.Dictionary); cached {
 		return dictionary.Hold(), nil

@@ -67,6 +67,7 @@ type testPage struct {
 	values           int
 	encoding, levels encoding
 	body, stored     []byte
+	dictionary       bool
 }
 
 type testFile struct {
@@ -84,6 +85,10 @@ func (f testFile) bytes() []byte {
 		}
 		header := fixture{1: 0, 2: len(p.body), 3: len(p.stored), 4: int(int32(crc32.ChecksumIEEE(p.stored))),
 			5: fixture{1: p.values, 2: int(p.encoding), 3: int(p.levels), 4: int(p.levels)}}
+		if p.dictionary {
+			header[1], header[7], p.values = int(pageDictionary), fixture{1: p.values, 2: int(encPlain)}, 0
+			delete(header, 5)
+		}
 		out, rows = append(encode(out, header), p.stored...), rows+p.values
 	}
 	f.column[4] = "x"
@@ -195,6 +200,22 @@ func TestOldWritersCarryAPrefixAcrossPages(t *testing.T) {
 	if got, err := values(t, writtenBy("1.8.0"), 0); got != `"granite"` || err == nil {
 		t.Errorf("a newer writer's file gave %s, %v", got, err)
 	}
+}
+
+func TestAWriterMayGoBackToItsDictionary(t *testing.T) {
+	const rows = 10_000 // more than a batch, so that one ends in each page
+	indexed := func(entry byte) testPage {
+		return testPage{values: rows, encoding: encDictionary, body: append(binary.AppendUvarint([]byte{1}, rows<<1), entry)}
+	}
+	plain := testPage{values: rows, body: bytes.Repeat(ints(5), rows)}
+	file := open(t, testFile{column: requiredInts(), pages: []testPage{
+		{values: 2, body: ints(7, 8), dictionary: true}, indexed(0), plain, indexed(1), plain, indexed(0),
+	}}.bytes())
+	var want string
+	for _, value := range []string{"7 ", "5 ", "8 ", "5 ", "7 "} {
+		want += strings.Repeat(value, rows)
+	}
+	wantValues(t, file, 0, strings.TrimSpace(want))
 }
 
 func TestUnknownFieldsAreNodes(t *testing.T) {

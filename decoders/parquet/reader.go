@@ -29,6 +29,8 @@ type leafReader struct {
 
 	dictionary       *table.Dictionary
 	dictionaryOffset int64
+	// fellBack says that the dictionary has been given up once already, at a page that did not use it.
+	fellBack bool
 	// lastString is the last value of a front-coded page, for writers that carry it to the next.
 	lastString []byte
 
@@ -85,6 +87,11 @@ func (r *leafReader) read(unit *rowGroup, row int64, rows int, dst *table.Vector
 	if err != nil {
 		return &table.RowFault{Row: r.rows().First + r.page.soundRows, Err: r.file.fault(r.page.header.offset, err)}
 	}
+	// Writers that stop using a dictionary do not go back to it. If one does, it is read again and kept.
+	if r.dictionary != nil && !r.fellBack && !r.page.header.encoding.usesDictionary() {
+		r.dictionary.Release()
+		r.dictionary, r.fellBack = nil, true
+	}
 	// Once a small chunk's last page is decompressed, its stored bytes are of no more use. Thousands of columns may be open at once.
 	if h := &r.page.header; r.stored <= smallChunk && h.end() >= r.start()+r.stored && h.kind != pageV2 && r.compressed(h) {
 		r.window.Free()
@@ -98,7 +105,7 @@ func (r *leafReader) enter(unit *rowGroup) error {
 	r.early.forget()
 	r.unit, r.row, r.entries, r.next = unit, 0, 0, r.start()
 	r.dictionary.Release()
-	r.dictionary, r.dictionaryOffset, r.lastString, r.index = nil, r.start(), nil, nil
+	r.dictionary, r.dictionaryOffset, r.fellBack, r.lastString, r.index = nil, r.start(), false, nil, nil
 	r.page = openPage{pendingBuffer: r.page.pendingBuffer}
 	return errors.Join(r.readable(), r.leaf.calendarErr)
 }

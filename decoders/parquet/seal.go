@@ -143,7 +143,7 @@ func (h *pageHeader) decrypt(stored []byte) ([]byte, error) {
 
 // indexBytes reads a column index or an offset index.
 func (c *chunk) indexBytes(kind moduleType, at extent) ([]byte, error) {
-	data, err := c.file.source.Bytes(at.offset, at.length)
+	data, err := c.file.source.Once(at.offset, at.length)
 	if err != nil || c.seal == nil {
 		return data, err
 	}

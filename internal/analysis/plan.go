@@ -84,8 +84,12 @@ func appendNew(list []string, more ...string) []string {
 
 // inParallel does some numbered work, of which much is waiting for reads.
 func inParallel(ctx context.Context, count int, work func(number int) error) error {
+	return inParallelBy(ctx, 2*Workers(), count, work)
+}
+
+func inParallelBy(ctx context.Context, workers, count int, work func(number int) error) error {
 	group, running := errgroup.WithContext(ctx)
-	group.SetLimit(2 * Workers())
+	group.SetLimit(workers)
 	for number := 0; number < count && running.Err() == nil; number++ {
 		group.Go(func() error { return table.Guard(func() error { return work(number) }) })
 	}
@@ -97,8 +101,11 @@ func judgeUnits(ctx context.Context, file table.File, store table.Skipper, p *pr
 	if err != nil {
 		return nil, err
 	}
-	judges := make([]*unitJudge, summary.Units)
-	return judges, inParallel(ctx, len(judges), func(unit int) error {
+	judges, workers := make([]*unitJudge, summary.Units), 2*Workers()
+	if store.Divisible() {
+		workers = Workers() // its reads do not wait, and each judge may hold a dictionary
+	}
+	return judges, inParallelBy(ctx, workers, len(judges), func(unit int) error {
 		judges[unit] = &unitJudge{store: store, format: file.Format(), predicate: p, unit: unit, rows: store.UnitRows(unit)}
 		return judges[unit].judge()
 	})

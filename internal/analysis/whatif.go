@@ -220,7 +220,7 @@ func bareValues(flat, v *table.Vector) *table.Vector {
 		return &table.Vector{Len: v.Filled(0, v.Len), Ints: v.Ints, Floats: v.Floats, Bytes: v.Bytes}
 	}
 	flat.Reset()
-	flat.Gather(&v.Dictionary.Values, v.Indices, 0)
+	flat.Gather(&v.Dictionary.Values, v.Indices)
 	flat.Len, flat.Bytes.Data = len(v.Indices), v.Dictionary.Values.Bytes.Data
 	return flat
 }

@@ -77,11 +77,42 @@ def sensors(rows: int, rng: np.random.Generator) -> pa.Table:
                     | {f"reading_{i}": pa.array(rng.normal(0, 10**i, rows).astype(np.float32), mask=rng.random(rows) < i / 10) for i in range(6)})
 
 
+def accounts(rows: int, rng: np.random.Generator) -> pa.Table:
+    """Short strings that seldom repeat, flags, and many nulls."""
+    names = made_up_words("etaoinshrdlu", 5000, rng)
+    return pa.table({
+        "user_id": rng.permutation(rows), "first": pick(names, rows, rng), "last": pick(names[::-1], rows, rng),
+        "email": pc.binary_join_element_wise(pick(names, rows, rng), text(rng.integers(0, 10**4, rows)), "@mail.example", ""),
+        "born": pa.array(rng.integers(-9000, 13000, rows).astype(np.int32), pa.date32(), mask=rng.random(rows) < 0.3),
+        "active": rng.random(rows) < 0.8, "verified": pa.array(rng.random(rows) < 0.5, mask=rng.random(rows) < 0.2),
+        "phone": text(np.ma.masked_where(rng.random(rows) < 0.6, rng.integers(10**9, 10**10, rows))),
+        "seen": pa.array((START + rng.integers(0, 10**8, rows)) * 1000, pa.timestamp("ms"), mask=rng.random(rows) < 0.1),
+        "balance": pa.array(rng.normal(0, 500, rows).round(2), mask=rng.random(rows) < 0.5)})
+
+
+def counters(rows: int, rng: np.random.Generator) -> pa.Table:
+    """Many columns of small integers."""
+    return pa.table({"user_id": rng.integers(0, 100_000, rows)}
+                    | {f"count_{i}": pa.array(rng.geometric(0.5 ** (1 + i % 12), rows) - 1, mask=rng.random(rows) < i % 3 / 10) for i in range(24)})
+
+
+def ticks(rows: int, rng: np.random.Generator) -> pa.Table:
+    """Wide decimals, and times in order."""
+    def price() -> pa.Array:
+        return pa.array((100 + rng.normal(0, 0.01, rows).cumsum()).round(4)).cast(pa.decimal128(24, 6))
+
+    return pa.table({
+        "at": pa.array(START * 10**9 + rng.integers(0, 10**6, rows).cumsum(), pa.timestamp("ns")), "user_id": rng.integers(0, 500_000, rows).astype(np.int32),
+        "symbol": pick(made_up_words("ABCDEFGHKLMN", 3000, rng), rows, rng), "bid": price(), "ask": price(),
+        "size": (rng.geometric(0.1, rows) * 100).astype(np.int32), "side": pick(["buy", "sell"], rows, rng)})
+
+
 def main() -> None:
     rows = int(sys.argv[2]) if len(sys.argv) > 2 else 3_000_000
     rng = np.random.default_rng(int(sys.argv[3]) if len(sys.argv) > 3 else 1)
     tables: list[tuple[Callable[[int, np.random.Generator], pa.Table], str, str]] = [
-        (trips, "zstd", "zlib"), (orders, "snappy", "snappy"), (logs, "zstd", "zstd"), (sensors, "snappy", "lz4")]
+        (trips, "zstd", "zlib"), (orders, "snappy", "snappy"), (logs, "zstd", "zstd"), (sensors, "snappy", "lz4"),
+        (accounts, "snappy", "zlib"), (counters, "zstd", "zstd"), (ticks, "gzip", "snappy")]
     for make, parquet_codec, orc_codec in tables:
         folder = Path(sys.argv[1]) / make.__name__
         folder.mkdir(parents=True, exist_ok=True)
@@ -93,7 +124,8 @@ def main() -> None:
         pyarrow.csv.write_csv(table, folder / "events.csv")
         half = pl.DataFrame(table.slice(0, rows // 2))
         half.group_by(pl.int_range(pl.len()).alias("group") // 3, maintain_order=True).agg(pl.struct(pl.all()).alias("rows")).write_parquet(folder / "nested.parquet")
-        half.with_columns(pl.col(pl.Datetime).cast(pl.Datetime("us"))).rechunk().write_avro(folder / "events.avro", "snappy", name="Row")
+        half.with_columns(pl.col(pl.Datetime).cast(pl.Datetime("us"))).rechunk().write_avro(
+            folder / "events.avro", "uncompressed" if make is counters else "snappy", name="Row")
 
 
 if __name__ == "__main__":

@@ -6,7 +6,6 @@ package memory
 
 import (
 	"slices"
-	"sync"
 	"sync/atomic"
 	"unsafe"
 )
@@ -16,27 +15,28 @@ type Plain interface {
 	~uint8 | ~int32 | ~uint32 | ~int64 | ~float64 | ~struct{ Start, Length uint32 }
 }
 
-// The first buffers of a middling size share a slab, which is never freed. Once that is used up, the heap has warm memory to reuse.
-const leastShared, mostShared, slabSize = 64<<10 + 1, 4 << 20, 20 << 20
+func widthOf[T Plain]() int { return int(unsafe.Sizeof(*new(T))) }
 
-var (
-	slab     = sync.OnceValue(func() []byte { return mapHuge(slabSize) })
-	slabUsed atomic.Int64
-)
+func bytesOf[T Plain](s []T) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), cap(s)*widthOf[T]())
+}
 
-// Make is make([]T, n).
-func Make[T Plain](n int) []T {
-	const cacheLine = 64
-	size := int64(n) * int64(unsafe.Sizeof(*new(T)))
-	if size >= leastShared && size <= mostShared {
-		size = (size + cacheLine - 1) &^ (cacheLine - 1)
-		if end := slabUsed.Add(size); end <= int64(len(slab())) {
-			return unsafe.Slice((*T)(unsafe.Pointer(&slab()[end-size])), n)
+var unreturned atomic.Int64
+
+// Make returns bytes of unspecified content that nobody will free. So only the first few come from the slab.
+func Make(size int) []byte {
+	if size >= leastShared && size <= mostShared && unreturned.Add(int64(size)) <= mostShared {
+		if buffer := slab().cut(size); buffer != nil {
+			return buffer[:size:size]
 		}
 	}
-	made := make([]T, n)
+	return fromHeap(size)
+}
+
+func fromHeap(size int) []byte {
+	made := make([]byte, size)
 	if size > mostShared {
-		adviseHuge(bytesOf(made))
+		adviseHuge(made)
 	}
 	return made
 }
@@ -50,27 +50,43 @@ func Grow[T Plain](s []T, n int) []T {
 }
 
 func outgrow[T Plain](s []T, n int) []T {
-	if int64(len(s)+n)*int64(unsafe.Sizeof(*new(T))) < leastShared {
+	width := widthOf[T]()
+	if (len(s)+n)*width < leastShared {
 		return slices.Grow(s, n)
 	}
-	size := max(len(s)+n, cap(s)+cap(s)/4)
-	grown := reuse[T](size)
-	if grown == nil {
-		grown = Make[T](size + size/16) // the next of its kind may be a little larger
-	}
+	buffer := take(max(len(s)+n, cap(s)+cap(s)/4) * width)
+	grown := unsafe.Slice((*T)(unsafe.Pointer(&buffer[0])), len(buffer)/width)
 	return grown[:copy(grown, s)]
 }
 
-var staggered atomic.Uint32
-
-// Stagger empties a buffer and, if it starts on a page, gives up its first few cache lines.
-// Buffers that fill side by side from the starts of pages would all compete for one set of the cache.
-func Stagger[T Plain](s []T) []T {
-	const page, stride = 4096, 5 * 64
-	size := int(unsafe.Sizeof(*new(T)))
-	if cap(s)*size < 2*page || uintptr(unsafe.Pointer(unsafe.SliceData(s)))%page != 0 {
-		return s[:0]
+func take(size int) (buffer []byte) {
+	ample := size + size/16 // the next of its kind may be a little larger
+	if buffer = reuse(size); buffer == nil && ample <= mostShared {
+		buffer = slab().cut(ample)
 	}
-	skip := int(staggered.Add(stride)%page) / size
-	return s[skip:skip]
+	if buffer == nil {
+		return fromHeap(ample)
+	}
+	return buffer
+}
+
+// Regrow is Grow for a buffer that nothing else refers to, which it frees if it outgrows it.
+func Regrow[T Plain](s []T, n int) []T {
+	Replace(&s, Grow(s, n))
+	return s
+}
+
+// Replace sets a buffer that nothing else refers to, and frees it if it has been outgrown.
+func Replace[T Plain](s *[]T, with []T) {
+	if cap(with) > cap(*s) {
+		Free(*s)
+	}
+	*s = with
+}
+
+// Free offers all of a buffer's capacity for reuse. Nothing may refer to it afterwards.
+func Free[T Plain](s []T) {
+	if buffer := bytesOf(s); len(buffer) >= leastShared && !slab().mend(buffer) {
+		keep(buffer)
+	}
 }

@@ -184,9 +184,18 @@ func (s *Source) Bytes(offset, length int64) ([]byte, error) {
 	return append(bytes.Clone(part), rest...), err
 }
 
+// Once is Bytes for what a scan reads once in each unit, and would fill the cache with. A remote file's requests cost more than that.
+func (s *Source) Once(offset, length int64) ([]byte, error) {
+	if s.remote != nil || s.Check(offset, length) != nil || s.fromPinned(offset, length) != nil {
+		return s.Bytes(offset, length)
+	}
+	data := make([]byte, length)
+	return data, s.Fill(data, offset)
+}
+
 func (s *Source) cached(offset, length int64) ([]byte, error) {
 	return s.Cache.LoadBytes(rangeKey{offset, length}, func() ([]byte, error) {
-		data := memory.Make[byte](int(length))
+		data := memory.Make(int(length))
 		return data, s.Fill(data, offset)
 	})
 }
@@ -201,7 +210,7 @@ func (s *Source) Pin(offset, length int64) ([]byte, error) {
 	}
 	// Most of the time of a large read goes to making its memory, which cores can share.
 	const piece = 4 << 20
-	data := memory.Make[byte](int(length))
+	data := memory.Make(int(length))
 	var reading errgroup.Group
 	reading.SetLimit(4)
 	for at := int64(piece); at < length; at += piece {

@@ -27,7 +27,7 @@ func (s *Source) Prefetch(start, end int64, pieces int, total int64) (Range, err
 	if pieces < 2 || end <= start || end-start > min(most, int64(pieces)*smallPiece, 3*total) {
 		return Range{}, nil
 	}
-	r := Range{start, memory.Make[byte](int(end - start))}
+	r := Range{start, memory.Make(int(end - start))}
 	return r, s.Fill(r.data, start)
 }
 

@@ -29,13 +29,6 @@ func put(dst []byte, at int, data []byte, cell encodings.Ref) int {
 	return at + int(cell.Length)
 }
 
-func totalLength(refs []encodings.Ref) (total int) {
-	for _, ref := range refs {
-		total += int(ref.Length)
-	}
-	return total
-}
-
 // room returns data at its full capacity, after making sure of n more bytes and the slack. Nothing else may refer to data.
 func room(data []byte, n int) []byte {
 	data = memory.Regrow(data, n+slack)
@@ -141,7 +134,7 @@ func NewMembers(fields []*Field) (m Members) {
 // AppendObject appends an object of the first keys, with a speller's cells as their values. There must be at least one.
 func (m *Members) AppendObject(out []byte, cells encodings.Strings) []byte {
 	start, at, keys := len(out), len(out), m.keys.Refs[:len(cells.Refs)]
-	out = room(out, int(keys[len(keys)-1].Start+keys[len(keys)-1].Length)+totalLength(cells.Refs))
+	out = room(out, int(keys[len(keys)-1].Start+keys[len(keys)-1].Length)+encodings.TotalLength(cells.Refs))
 	for i, cell := range cells.Refs {
 		at = put(out, put(out, at, m.keys.Data, keys[i]), cells.Data, cell)
 	}

@@ -156,7 +156,7 @@ func (s *Speller) values(from, to int) encodings.Strings {
 		return encodings.Strings{Data: entries.Data, Refs: s.cells.Refs}
 	default:
 		s.gathered.Reset()
-		s.gathered.Gather(&v.Dictionary.Values, v.Indices[from:to], 0)
+		s.gathered.Gather(&v.Dictionary.Values, v.Indices[from:to])
 		s.gathered.Bytes.Data = v.Dictionary.Values.Bytes.Data
 		spellLeaves(&s.cells, s.field, s.style, &s.gathered, 0, to-from)
 	}

@@ -30,7 +30,7 @@ func (s *Speller) collections(lengths []int64) {
 		joiner.Join(&s.gathered.Bytes, s.pieces, total)
 		items = s.gathered.Bytes
 	}
-	at, out := len(s.cells.Data), room(s.cells.Data, totalLength(items.Refs)+total+2*len(lengths))
+	at, out := len(s.cells.Data), room(s.cells.Data, encodings.TotalLength(items.Refs)+total+2*len(lengths))
 	for _, length := range lengths {
 		start := at
 		out[at] = brackets[0]

@@ -84,7 +84,7 @@ func (t *Tally) unseen(v *Vector) *Vector {
 			seen[index], indices = round, append(indices, index)
 		}
 	}
-	t.fresh.Gather(&v.Dictionary.Values, indices, 0)
+	t.fresh.Gather(&v.Dictionary.Values, indices)
 	t.fresh.Indices, t.fresh.Len, t.fresh.Bytes.Data = indices[:0], len(indices), v.Dictionary.Values.Bytes.Data
 	return &t.fresh
 }

@@ -51,7 +51,6 @@ func (v *Vector) Reset() {
 // Prepare empties the vector and all below it, and gives it the shape of a field.
 func (v *Vector) Prepare(field *Field) {
 	v.Reset()
-	v.Ints, v.Floats, v.Bytes.Refs = memory.Stagger(v.Ints), memory.Stagger(v.Floats), memory.Stagger(v.Bytes.Refs)
 	for i, child := range field.Children {
 		v.Child(i).Prepare(child)
 	}
@@ -112,15 +111,10 @@ func (v *Vector) Filled(from, to int) int {
 	return bytes.Count(v.Present[from:to], []byte{1})
 }
 
-// Gather appends the values of from at some indices. Strings are not copied: they refer to from's
-// buffer, as it would lie at offset base of v's.
-func (v *Vector) Gather(from *Vector, indices []uint32, base uint32) {
+// Gather appends the values of from at some indices. Strings are not copied: they refer to from's buffer.
+func (v *Vector) Gather(from *Vector, indices []uint32) {
 	v.Ints, v.Floats, v.Nanos = gather(v.Ints, from.Ints, indices), gather(v.Floats, from.Floats, indices), gather(v.Nanos, from.Nanos, indices)
-	first := len(v.Bytes.Refs)
 	v.Bytes.Refs = gather(v.Bytes.Refs, from.Bytes.Refs, indices)
-	for i := first; base > 0 && i < len(v.Bytes.Refs); i++ {
-		v.Bytes.Refs[i].Start += base
-	}
 }
 
 // AppendDecimal appends an unscaled value of any size. The first that outgrows Ints moves them all to Bytes.
@@ -145,10 +139,10 @@ func (v *Vector) Flatten() error {
 	if v.Dictionary == nil {
 		return nil
 	}
-	entries := &v.Dictionary.Values
-	v.Gather(entries, v.Indices, uint32(len(v.Bytes.Data)))
+	entries, first := &v.Dictionary.Values, len(v.Bytes.Refs)
+	v.Gather(entries, v.Indices)
 	v.Dictionary, v.Indices = nil, v.Indices[:0]
-	return v.Bytes.Store(entries.Bytes.Data)
+	return v.Bytes.Adopt(first, entries.Bytes.Data)
 }
 
 func gather[T memory.Plain](dst, values []T, indices []uint32) []T {
