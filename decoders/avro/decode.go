@@ -109,13 +109,36 @@ func (d *decoder) value(s *step, v *table.Vector) { d.values([]*step{s}, []*tabl
 // values reads a value into each vector. Nearly all of a scan is spent here, so the usual types take no call.
 func (d *decoder) values(steps []*step, into []*table.Vector) {
 	into = into[:len(steps)]
+fields:
 	for i, s := range steps {
 		v := into[i]
-	branch:
+		for s.op == kindUnion {
+			start, branch := d.at, int64(0)
+			if uint(start) < uint(len(d.data)) && d.data[start]&0x81 == 0 {
+				branch, d.at = int64(d.data[start]>>1), start+1
+			} else {
+				branch = d.long()
+			}
+			if uint64(branch) >= uint64(len(s.children)) {
+				d.fail(fmt.Errorf("a value takes branch %d of a union of %d", branch, len(s.children)))
+			}
+			if d.err != nil {
+				continue fields
+			} else if d.recorder != nil {
+				d.noteBranch(s, start, int(branch))
+			}
+			// Nulls are hard to foresee, and a wrong guess costs less here than at the switch.
+			if branch == s.nullBranch {
+				v.AddNull()
+				continue fields
+			}
+			s = s.children[branch]
+		}
 		start, number := d.at, int64(0)
 		if s.op.startsWithNumber() {
-			if word := d.peek(); word&0x80 == 0 {
-				number, d.at = encodings.Unzigzag(word&0xff), start+1
+			if word := d.peek(); word&0x8080 != 0x8080 { // one byte or two, with no branch between them
+				more := word >> 7 & 1
+				number, d.at = encodings.Unzigzag(word&0x7f|word>>1&0x3f80&-more), start+1+int(more)
 			} else if size := encodings.VarintSize(word); size <= 8 {
 				number, d.at = encodings.Unzigzag(encodings.VarintValue(word)), start+size
 			} else {
@@ -123,17 +146,6 @@ func (d *decoder) values(steps []*step, into []*table.Vector) {
 			}
 		}
 		switch s.op {
-		case kindUnion:
-			if uint64(number) >= uint64(len(s.children)) {
-				d.fail(fmt.Errorf("a value takes branch %d of a union of %d", number, len(s.children)))
-			}
-			if d.err != nil {
-				continue
-			} else if d.recorder != nil {
-				d.noteBranch(s, start, int(number))
-			}
-			s = s.children[number]
-			goto branch
 		case kindNull:
 			v.AddNull()
 			continue
@@ -192,7 +204,7 @@ func (d *decoder) values(steps []*step, into []*table.Vector) {
 }
 
 func (k kind) startsWithNumber() bool {
-	return (1<<kindInt|1<<kindLong|1<<kindBytes|1<<kindString|1<<kindEnum|1<<kindUnion)>>(k&31)&uint32(1) != 0
+	return (1<<kindInt|1<<kindLong|1<<kindBytes|1<<kindString|1<<kindEnum)>>(k&31)&uint32(1) != 0
 }
 
 // peek returns the next eight bytes or, near the end, ones that end no varint.

@@ -28,6 +28,8 @@ type step struct {
 	into int
 	// children are a record's fields in the writer's order, a union's branches, or the items.
 	children []*step
+	// nullBranch is the branch of a writer's union that is read as null, or -1.
+	nullBranch int64
 	// inOrder says that a record's fields are just the reader's. converts says that a number or bytes are not kept as they are.
 	inOrder, converts bool
 	// preset, if not nil, is the encoded default that is read in place of the file's bytes.
@@ -112,7 +114,9 @@ func (c *compiler) resolve(writer, reader *schema, f *table.Field, path string) 
 	s := &step{op: writer.kind, writer: writer, field: f}
 	switch {
 	case writer.kind == kindUnion:
-		return s, c.resolveBranches(s, reader, path)
+		err := c.resolveBranches(s, reader, path)
+		s.nullBranch = int64(slices.IndexFunc(s.children, func(branch *step) bool { return branch.op == kindNull }))
+		return s, err
 	case reader.kind == kindUnion:
 		return c.pickBranch(writer, reader, f, path)
 	case !matches(writer, reader, true):

@@ -168,7 +168,7 @@ func (k *stretch) count(o *table.Outcome, b Block) {
 func (k *stretch) checkBlock(o *table.Outcome, w *worker, fetch Fetcher, b Block, rows layout.Rows) error {
 	b.Through = !b.Cut
 	schema, err := k.Header.Schema, w.reader.Open(fetch, b)
-	for left, step := b.Rows, b.batchRows(); left > 0 && err == nil; left -= step {
+	for left, step := b.Rows, b.batchRows(k.Header.Schema); left > 0 && err == nil; left -= step {
 		w.rows.Prepare(schema)
 		if err = w.reader.Read(&w.rows, min(left, step)); err != nil || !k.prove {
 			continue

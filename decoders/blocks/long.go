@@ -18,9 +18,11 @@ func (p piece) isLong() bool {
 	return p.take > mostRows || p.take > 1 && p.End-p.Offset > mostBytes
 }
 
-// batchRows is how many of a block's rows to decode at once.
-func (b Block) batchRows() int {
-	return int(min(max(jobBytes*int64(b.Rows)/(b.End-b.Offset), 1), jobRows))
+// batchRows is how many of a block's rows to decode at once. Their columns fill side by side, and should stay in the cache.
+func (b Block) batchRows(schema *table.Field) int {
+	const mostValues, fewRows = 32 << 10, 256
+	most := min(max(mostValues/(len(schema.Children)+1), fewRows), jobRows)
+	return int(min(max(jobBytes*int64(b.Rows)/(b.End-b.Offset), 1), int64(most)))
 }
 
 func (b *batches) nextOfLong() table.Job {
@@ -30,7 +32,7 @@ func (b *batches) nextOfLong() table.Job {
 		l.turn <- nil
 	}
 	p, whole, first, opens, turn, next := l.rest, l.rest, b.row, !l.opened, l.turn, make(chan error, 1)
-	p.take = min(p.take, p.batchRows())
+	p.take = min(p.take, p.batchRows(b.Header.Schema))
 	l.rest.skip, l.rest.take, l.opened, l.turn, b.row = p.skip+p.take, l.rest.take-p.take, true, next, first+int64(p.take)
 	return func(batch *table.Batch) error {
 		err := <-turn

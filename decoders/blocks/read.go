@@ -179,7 +179,7 @@ func (w *worker) open(fetch Fetcher, schema *table.Field, p piece) error {
 }
 
 func (w *worker) pass(schema *table.Field, p piece) (err error) {
-	for rows, step := p.skip, p.batchRows(); rows > 0 && err == nil; rows -= step {
+	for rows, step := p.skip, p.batchRows(schema); rows > 0 && err == nil; rows -= step {
 		w.skipped.Prepare(schema)
 		err = w.reader.Read(&w.skipped, min(rows, step))
 	}

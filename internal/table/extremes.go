@@ -24,6 +24,8 @@ func (t *Tally) extremes(v *Vector, count int) (least, greatest int) {
 		return intExtremes(v.Ints[:count], v.Nanos, least, greatest)
 	case f.Kind == String || f.Kind == Binary:
 		return stringExtremes(&v.Bytes, count, least, greatest)
+	case f.Kind == Decimal && !f.OwnScale && t.narrow(&v.Bytes, count):
+		return intExtremes(t.narrowed, nil, least, greatest)
 	}
 	for i := range count {
 		if f.Compare(Value{v, i}, Value{v, greatest}) > 0 {
@@ -33,6 +35,17 @@ func (t *Tally) extremes(v *Vector, count int) (least, greatest int) {
 		}
 	}
 	return least, greatest
+}
+
+// narrow reports whether some decimals all fit 64 bits, as they nearly always do.
+func (t *Tally) narrow(s *encodings.Strings, count int) (fits bool) {
+	t.narrowed, _ = encodings.Extend(t.narrowed[:0], count)
+	for i := range t.narrowed {
+		if t.narrowed[i], fits = SmallInt(s.At(i)); !fits {
+			break
+		}
+	}
+	return fits
 }
 
 func (t *Tally) floatExtremes(values []float64) (least, greatest int) {

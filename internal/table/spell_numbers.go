@@ -108,6 +108,10 @@ func SmallInt(data []byte) (n int64, fits bool) {
 	if cap(data) >= 8 && uint(len(data)-1) < 8 {
 		return int64(binary.BigEndian.Uint64(data[:8])) >> ((64 - 8*len(data)) & 63), true
 	}
+	if uint(len(data)-9) < 8 { // what precedes the last eight bytes may only repeat their sign
+		n = int64(binary.BigEndian.Uint64(data[len(data)-8:]))
+		return n, int64(binary.BigEndian.Uint64(data))>>((128-8*len(data))&63) == n>>63
+	}
 	if len(data) > 0 {
 		n = int64(int8(data[0])) >> 8
 	}

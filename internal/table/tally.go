@@ -7,6 +7,7 @@ import (
 
 	fastutf8 "github.com/segmentio/asm/utf8"
 
+	"strata/decoders/encodings"
 	"strata/internal/text"
 )
 
@@ -25,6 +26,7 @@ type Tally struct {
 	seen       []uint32
 	round      uint32
 	fresh      Vector
+	narrowed   []int64
 }
 
 // Reset starts again, and keeps the tally's memory.
@@ -78,12 +80,16 @@ func (t *Tally) unseen(v *Vector) *Vector {
 	}
 	t.fresh.Bytes.Data = nil // it was the dictionary's
 	t.fresh.Reset()
-	indices, round, seen := t.fresh.Indices, t.round, t.seen
-	for i := 0; i < len(v.Indices) && len(indices) < len(seen); i++ {
-		if index := v.Indices[i]; seen[index] != round {
-			seen[index], indices = round, append(indices, index)
+	indices, _ := encodings.Extend(t.fresh.Indices, len(v.Indices))
+	round, seen, count := t.round, t.seen, 0
+	for _, index := range v.Indices { // with no branch, as which are new is hard to foresee
+		isNew := 0
+		if seen[index] != round {
+			isNew = 1
 		}
+		indices[count], seen[index], count = index, round, count+isNew
 	}
+	indices = indices[:count]
 	t.fresh.Gather(&v.Dictionary.Values, indices)
 	t.fresh.Indices, t.fresh.Len, t.fresh.Bytes.Data = indices[:0], len(indices), v.Dictionary.Values.Bytes.Data
 	return &t.fresh
