@@ -304,3 +304,27 @@ func TestAFilterInPartsMeetsTheDamageThatOneReaderWould(t *testing.T) {
 		t.Errorf("no error, and %q", got)
 	}
 }
+
+func TestAnExcerptOutlivesItsBatch(t *testing.T) {
+	eachSample(t, func(t *testing.T, s sample) {
+		file := must(s.open(s.bytes()))
+		schema, err := file.Schema()
+		if err != nil {
+			return
+		}
+		var want []string
+		var excerpts []*table.Vector
+		_ = table.EachBatch(file, table.Request{Fields: schema.Children, Count: 20_000}, func(batch *table.Batch) error {
+			if excerpt := new(table.Vector); batch.Len > 0 {
+				excerpt.Excerpt(schema, &batch.Vector, batch.Len/2, batch.Len)
+				want, excerpts = append(want, table.Spell(schema, &batch.Vector, batch.Len/2, table.Style{})), append(excerpts, excerpt)
+			}
+			return nil
+		})
+		for i, excerpt := range excerpts {
+			if got := table.Spell(schema, excerpt, 0, table.Style{}); got != want[i] {
+				t.Errorf("got %s, want %s", got, want[i])
+			}
+		}
+	})
+}

@@ -98,7 +98,7 @@ func TestBitPacking(t *testing.T) {
 
 func TestHybrid(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		width := rapid.IntRange(0, 32).Draw(t, "width")
+		width := rapid.OneOf(rapid.Just(1), rapid.IntRange(0, 32)).Draw(t, "width")
 		var data []byte
 		var want []uint64
 		for range rapid.IntRange(1, 6).Draw(t, "runs") {
@@ -118,6 +118,24 @@ func TestHybrid(t *testing.T) {
 		}
 		if runs.Read(got[:1]) == nil {
 			t.Fatal("read a value past the last run")
+		}
+		runs, levels := NewHybrid(data, width), make([]uint8, len(want))
+		inPieces(t, len(want), func(from, to int) error {
+			if rapid.Bool().Draw(t, "read") {
+				err := runs.Read(levels[from:to])
+				if !slices.EqualFunc(levels[from:to], want[from:to], func(got uint8, want uint64) bool { return got == uint8(want) }) {
+					t.Fatalf("from %d, got %v of %v", from, levels[from:to], want)
+				}
+				return err
+			}
+			set, err := runs.Pass(to - from)
+			if width == 1 && set != len(slices.DeleteFunc(slices.Clone(want[from:to]), func(n uint64) bool { return n == 0 })) {
+				t.Fatalf("%d are set in %v", set, want[from:to])
+			}
+			return err
+		})
+		if _, err := runs.Pass(1); err == nil {
+			t.Fatal("passed a value past the last run")
 		}
 	})
 }

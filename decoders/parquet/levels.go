@@ -95,7 +95,7 @@ func (d *levelDecoder) read(dst []uint8) error {
 		encodings.UnpackMSB(dst, s.data, s.width(), d.done)
 	default:
 		if err := d.hybrid.Read(dst); err != nil {
-			return table.BadLevels.Errorf("in the levels, %w", err)
+			return inLevels(err)
 		}
 	}
 	d.done += len(dst)
@@ -105,6 +105,13 @@ func (d *levelDecoder) read(dst []uint8) error {
 		}
 	}
 	return nil
+}
+
+func inLevels(err error) error {
+	if err == nil {
+		return nil
+	}
+	return table.BadLevels.Errorf("in the levels, %w", err)
 }
 
 func (s *levelSection) check(level uint32) error {
@@ -119,6 +126,12 @@ const levelWindow = 4096
 
 // count reads n levels and tells how many are at a level.
 func (d *levelDecoder) count(n int, level uint8) (total int, err error) {
+	if s := &d.section; s.max == 1 && s.encoding == encRLE {
+		if total, err = d.hybrid.Pass(n); level == 0 {
+			total = n - total
+		}
+		return total, inLevels(err)
+	}
 	var window [levelWindow]uint8
 	for ; n > 0 && err == nil; n -= len(window) {
 		part := window[:min(n, len(window))]

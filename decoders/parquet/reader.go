@@ -252,7 +252,7 @@ func (r *leafReader) takeEntries(rows int) (int, error) {
 }
 
 // readEntries decodes the definition levels of the next entries, and the values that they call for.
-func (r *leafReader) readEntries(entries int, dst *table.Vector) (err error) {
+func (r *leafReader) readEntries(entries int, dst *table.Vector) error {
 	p, present := &r.page, entries
 	if r.leaf.def > 0 {
 		var defs []uint8
@@ -262,17 +262,35 @@ func (r *leafReader) readEntries(entries int, dst *table.Vector) (err error) {
 		}
 		present = countLevel(defs, r.leaf.def)
 	}
-	p.entriesRead, p.valuesRead = p.entriesRead+entries, p.valuesRead+present
-	if present == 0 {
-		return nil
-	}
-	if p.values == nil {
-		previous := func() ([]byte, error) { return bytes.Clone(r.lastString), nil }
-		if p.values, err = r.valueDecoder(&p.header, &p.parts, previous); err != nil {
-			return err
-		}
+	if err := r.advance(entries, present); err != nil || present == 0 {
+		return err
 	}
 	return r.readValues(present, dst)
+}
+
+// passRows passes over some rows of a flat column's open page.
+func (r *leafReader) passRows(rows int) (err error) {
+	present := rows
+	if r.row += int64(rows); r.leaf.def > 0 {
+		present, err = r.page.defs.count(rows, r.leaf.def)
+	}
+	if err == nil {
+		err = r.advance(rows, present)
+	}
+	if err != nil || present == 0 {
+		return err
+	}
+	return r.page.values(nil, present)
+}
+
+// advance counts entries as read, and opens the page's values at the first that has one.
+func (r *leafReader) advance(entries, present int) (err error) {
+	p := &r.page
+	p.entriesRead, p.valuesRead = p.entriesRead+entries, p.valuesRead+present
+	if present > 0 && p.values == nil {
+		p.values, err = r.valueDecoder(&p.header, &p.parts, func() ([]byte, error) { return bytes.Clone(r.lastString), nil })
+	}
+	return err
 }
 
 // readValues keeps dst as indices for as long as all its values come from the dictionary.
@@ -309,6 +327,9 @@ func (r *leafReader) skip(rows int64, scratch *table.Vector) error {
 	target := r.row + rows
 	if err := r.skipPages(target); err != nil {
 		return err
+	}
+	if r.leaf.rep == 0 && r.leaf.canPass(r.page.header.encoding) && target-r.row <= int64(r.page.left()) {
+		return r.passRows(int(target - r.row))
 	}
 	// Run at least once, to pass the rest of a row that started in a page before.
 	for once := true; once || r.row < target; once = false {

@@ -1,7 +1,9 @@
 package parquet
 
 import (
+	"encoding/binary"
 	"fmt"
+	"math"
 
 	"strata/decoders/encodings"
 	"strata/internal/table"
@@ -9,8 +11,13 @@ import (
 )
 
 // valueDecoder appends a page's next n physical values: to Ints or Floats if they are words, to Indices if
-// they refer to a dictionary, and otherwise to Bytes.
+// they refer to a dictionary, and otherwise to Bytes. Where the leaf canPass the encoding, dst may be nil.
 type valueDecoder func(dst *table.Vector, n int) error
+
+// canPass reports whether values can be passed over without decoding them.
+func (l *leaf) canPass(enc encoding) bool {
+	return enc.usesDictionary() || enc == encPlain && l.width() > 0
+}
 
 // suits reports whether an encoding is defined for the leaf's physical type.
 func (l *leaf) suits(enc encoding) error {
@@ -84,7 +91,9 @@ func (l *leaf) plainDecoder(data []byte) valueDecoder {
 			return err
 		default:
 			rest := data[at:]
-			at = min(at+n*l.width(), len(data))
+			if at = min(at+n*l.width(), len(data)); dst == nil {
+				return nil
+			}
 			return l.appendFixed(dst, rest, n)
 		}
 	}
@@ -120,14 +129,18 @@ func indexDecoder(data []byte) (valueDecoder, error) {
 	if err != nil {
 		return nil, err
 	}
-	runs := encodings.NewHybrid(data[1:], width)
-	return func(dst *table.Vector, n int) error {
+	if data = data[1:]; width == 0 && len(data) == 0 {
+		// With one entry there is nothing to say, and some writers say nothing.
+		data = binary.AppendUvarint(nil, math.MaxInt32<<1)
+	}
+	runs := encodings.NewHybrid(data, width)
+	return func(dst *table.Vector, n int) (err error) {
+		if dst == nil {
+			_, err = runs.Pass(n)
+			return err
+		}
 		var added []uint32
 		dst.Indices, added = encodings.Extend(dst.Indices, n)
-		if width == 0 && len(data) == 1 {
-			clear(added) // with one entry there is nothing to say, and some writers say nothing
-			return nil
-		}
 		return runs.Read(added)
 	}, nil
 }

@@ -38,13 +38,40 @@ func (v *Vector) Pick(field *Field, from *Vector, keep []byte) {
 	}
 }
 
+// Excerpt makes v a copy of some consecutive slots of another vector, which shares nothing with it. It returns about its size.
+func (v *Vector) Excerpt(field *Field, from *Vector, first, end int) (size int64) {
+	keep := make([]byte, from.Len)
+	encodings.Fill(keep[first:end], 1)
+	v.Pick(field, from, keep)
+	return v.unshare(field)
+}
+
+// unshare follows Pick. Only strings of 4 GiB could fail it, and no batch has those.
+func (v *Vector) unshare(field *Field) (size int64) {
+	shared := v.Bytes.Data
+	if v.Bytes.Data = nil; v.Dictionary != nil {
+		_ = v.Flatten()
+	} else {
+		_ = v.Bytes.Adopt(0, shared)
+	}
+	for i, child := range field.Children {
+		size += v.Children[i].unshare(child)
+	}
+	return size + v.Size()
+}
+
 // pick has no branch in its loop, since matches come at random.
 func pick[T memory.Plain](dst, values []T, keep []byte) []T {
-	dst, _ = encodings.Extend(dst[:0], len(values))
+	if len(values) == 0 {
+		return dst[:0]
+	}
+	keep = keep[:len(values)]
+	first, end := max(bytes.IndexByte(keep, 1), 0), bytes.LastIndexByte(keep, 1)+1
+	dst, _ = encodings.Extend(dst[:0], end-first)
 	count := 0
-	for i, value := range values {
+	for i, value := range values[first:end] {
 		dst[count] = value
-		count += int(keep[i])
+		count += int(keep[first+i])
 	}
 	return dst[:count]
 }

@@ -27,6 +27,7 @@ type Tally struct {
 	round      uint32
 	fresh      Vector
 	narrowed   []int64
+	marks      []byte
 }
 
 // Reset starts again, and keeps the tally's memory.
@@ -81,18 +82,32 @@ func (t *Tally) unseen(v *Vector) *Vector {
 	t.fresh.Bytes.Data = nil // it was the dictionary's
 	t.fresh.Reset()
 	indices, _ := encodings.Extend(t.fresh.Indices, len(v.Indices))
-	round, seen, count := t.round, t.seen, 0
-	for _, index := range v.Indices { // with no branch, as which are new is hard to foresee
-		isNew := 0
-		if seen[index] != round {
-			isNew = 1
-		}
-		indices[count], seen[index], count = index, round, count+isNew
+	used, round, seen, count := v.Indices, t.round, t.seen, 0
+	if len(seen) < len(used)/2 {
+		used = t.distinct(indices, used)
+	}
+	for _, index := range used { // with no branch, as which are new is hard to foresee
+		indices[count], seen[index], count = index, round, count+int(bit(seen[index] != round))
 	}
 	indices = indices[:count]
 	t.fresh.Gather(&v.Dictionary.Values, indices)
 	t.fresh.Indices, t.fresh.Len, t.fresh.Bytes.Data = indices[:0], len(indices), v.Dictionary.Values.Bytes.Data
 	return &t.fresh
+}
+
+// distinct only writes for each index, which is faster where the same few keep coming.
+func (t *Tally) distinct(dst, indices []uint32) []uint32 {
+	marks, _ := encodings.Extend(t.marks[:0], len(t.seen))
+	clear(marks)
+	for _, index := range indices {
+		marks[index] = 1
+	}
+	count := 0
+	for index, mark := range marks {
+		dst[count], count = uint32(index), count+int(mark)
+	}
+	t.marks = marks
+	return dst[:count]
 }
 
 func (t *Tally) widen(least, greatest Value) {
