@@ -39,9 +39,11 @@ func (f *file) Check(fields []*table.Field, prove bool) iter.Seq[table.Task] {
 		for number := range ft.rows {
 			group := &groupCheck{rowGroup{number: number}, witnesses, withVariants, outlines{sums: map[int][2]uint64{}, disputed: map[int]bool{}}}
 			// With row groups enough, every core has a chunk of its own.
+			var decoded int64
 			for i := 0; len(ft.rows) < runtime.GOMAXPROCS(0) && i < len(leaves); i++ {
-				group.decoded += ft.totals[leaves[i].column.Number].encoded / int64(len(ft.rows))
+				decoded += ft.totals[leaves[i].column.Number].encoded / int64(len(ft.rows))
 			}
+			group.heavy = heavyAlone(decoded)
 			for rest := leaves; len(rest) > 0; {
 				count := 0
 				for size := int64(0); count < len(rest) && size < taskBytes; count++ {

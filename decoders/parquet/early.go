@@ -28,14 +28,23 @@ type earlyPage struct {
 	done            chan error
 }
 
-// holdsUp reports whether a chunk is large, and enough of what is read to keep other workers waiting. In a wave a smaller
-// share does, if it is flat: each page then serves several jobs, and the one that decompresses it falls behind.
-func (c *chunk) holdsUp(unit *rowGroup) bool {
-	least := unit.decoded / 3 * 2
-	if unit.inWave && c.leaf.rep == 0 {
-		least = unit.decoded / 8
+// heavyChunks is the decoded sizes from which a row group's chunks keep other workers waiting. If they are 0, none does.
+type heavyChunks struct{ flat, repeated int64 }
+
+// heavyAlone takes the size of all that is read, where each chunk is a task of its own.
+func heavyAlone(decoded int64) heavyChunks { return heavyChunks{decoded / 3 * 2, decoded / 3 * 2} }
+
+// In a wave a smaller share is heavy, if it is flat: each page serves several jobs, and the one that decompresses it falls behind.
+func heavyInWave(decoded int64) heavyChunks {
+	return heavyChunks{decoded / 8, heavyAlone(decoded).repeated}
+}
+
+func (h heavyChunks) include(c *chunk) bool {
+	least := h.flat
+	if c.leaf.rep > 0 {
+		least = h.repeated
 	}
-	return unit.decoded > 0 && c.encoded > max(least, 4<<20) && runtime.GOMAXPROCS(0) > 1
+	return least > 0 && c.encoded > max(least, 4<<20) && runtime.GOMAXPROCS(0) > 1
 }
 
 // forget leaves pages under way to finish unseen.

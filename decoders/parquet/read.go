@@ -14,11 +14,10 @@ import (
 
 // rowGroup is a row group opened for reading.
 type rowGroup struct {
-	number     int
-	prefetched source.Range
-	// decoded is about the size of all that is read of it, to tell whether one chunk is much of that. 0 says not to ask.
-	decoded              int64
-	inWave, crossChecked bool
+	number       int
+	prefetched   source.Range
+	heavy        heavyChunks
+	crossChecked bool
 }
 
 func (f *file) Read(request table.Request) (table.Batches, error) {
@@ -67,9 +66,8 @@ func (f *file) openRowGroup(ft *footer, group int, leaves []*leaf, crossChecked 
 			repeated += f.longestEntry(l, group) * max(c.values/max(ft.rows[group], 1), 1)
 		}
 	}
-	unit = &rowGroup{number: group, decoded: decoded, inWave: true, crossChecked: crossChecked}
-	if crossChecked {
-		unit.decoded = 0 // the other cores have rows of their own
+	if unit = (&rowGroup{number: group, crossChecked: crossChecked}); !crossChecked { // else the other cores have rows of their own
+		unit.heavy = heavyInWave(decoded)
 	}
 	unit.prefetched, err = f.source.Prefetch(start, end, len(leaves), stored)
 	return unit, decoded/max(ft.rows[group], 1) + repeated, err

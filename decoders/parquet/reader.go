@@ -101,7 +101,7 @@ func (r *leafReader) read(unit *rowGroup, row int64, rows int, dst *table.Vector
 
 func (r *leafReader) enter(unit *rowGroup) error {
 	r.open(r.file, r.footer, unit.number, r.leaf)
-	r.window.Shared, r.early.wanted = unit.prefetched, r.holdsUp(unit)
+	r.window.Shared, r.early.wanted = unit.prefetched, unit.heavy.include(&r.chunk)
 	r.early.forget()
 	r.unit, r.row, r.entries, r.next = unit, 0, 0, r.start()
 	r.dictionary.Release()
