@@ -280,6 +280,10 @@ func TestMatchesAreFoundInEveryPartOfALongFile(t *testing.T) {
 		if got, err := matches(p.sound, clause); err != nil || !slices.Equal(got, want) {
 			t.Errorf("%s: %d rows, want %d: %v", clause, len(got), len(want), err)
 		}
+		skip, filtered := min(len(want), 3), analysis.Where(t.Context(), p.sound, must(analysis.ParseWhere(t.Context(), p.sound, clause)))
+		if got, err := export(t, filtered, int64(skip), -1, 3); err != nil || !slices.Equal(got, want[skip:]) {
+			t.Errorf("%s, past %d: %d rows: %v", clause, skip, len(got), err)
+		}
 	}
 	p.data[p.last("/row_group_1/cycle/page_1")] ^= 1
 	_, damaged, _ := p.open()
@@ -305,7 +309,7 @@ func TestAFilterInPartsMeetsTheDamageThatOneReaderWould(t *testing.T) {
 	}
 }
 
-func TestAnExcerptOutlivesItsBatch(t *testing.T) {
+func TestKeptRowsOutliveTheirBatch(t *testing.T) {
 	eachSample(t, func(t *testing.T, s sample) {
 		file := must(s.open(s.bytes()))
 		schema, err := file.Schema()
@@ -313,10 +317,14 @@ func TestAnExcerptOutlivesItsBatch(t *testing.T) {
 			return
 		}
 		var want []string
+		var picked table.Vector
 		var excerpts []*table.Vector
 		_ = table.EachBatch(file, table.Request{Fields: schema.Children, Count: 20_000}, func(batch *table.Batch) error {
-			if excerpt := new(table.Vector); batch.Len > 0 {
-				excerpt.Excerpt(schema, &batch.Vector, batch.Len/2, batch.Len)
+			if batch.Len > 0 {
+				keep := slices.Repeat([]byte{1}, batch.Len)
+				clear(keep[:batch.Len/2])
+				picked.Pick(schema, &batch.Vector, keep)
+				excerpt, _ := picked.Keep(schema)
 				want, excerpts = append(want, table.Spell(schema, &batch.Vector, batch.Len/2, table.Style{})), append(excerpts, excerpt)
 			}
 			return nil

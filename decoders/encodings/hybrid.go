@@ -106,7 +106,7 @@ func (h *Hybrid) Read[T Unsigned](dst []T) error {
 	return nil
 }
 
-// Pass moves past n values. If they are one bit wide, it counts those that are set.
+// Pass moves past n values. It counts those that are set, which means something only at a width of one bit.
 func (h *Hybrid) Pass(n int) (set int, err error) {
 	for n > 0 && err == nil {
 		var first, count int

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"slices"
-	"sort"
 
 	"strata/internal/table"
 	"strata/layout"
@@ -18,17 +17,22 @@ type sifting struct {
 	*Filtered
 	// request has the tested fields first.
 	request table.Request
+	// left is the rows that are neither sifted nor being read. Once it has given up, they are read whole.
 	left    []layout.Rows
 	gaveUp  bool
-	// batches reads the other fields for the rows of finds or, if there are none, all fields for what was not sifted.
 	batches table.Batches
-	finds   []find
+	// finds, unless nil, are the matches in the rows of batches, which then leaves the tested fields out.
+	finds []find
 }
 
-// find is rows from one match to another, with the tested fields' values.
+// find is some matches that lie close together: their numbers in the file, and the tested fields' values.
 type find struct {
-	layout.Rows
+	rows   []int64
 	values *table.Vector
+}
+
+func (f find) span() layout.Rows {
+	return layout.Rows{First: f.rows[0], Count: f.rows[len(f.rows)-1] + 1 - f.rows[0]}
 }
 
 // A round is short enough that its first rows are not long in coming. A part is long enough to pay for its reader.
@@ -37,9 +41,7 @@ const roundRows, leastPartRows = 16 << 20, 64 << 10
 func (s *sifting) Next() (job table.Job, err error) {
 	for {
 		if s.batches != nil {
-			if job, err = s.batches.Next(); job != nil && s.finds != nil {
-				return s.withTested(job, s.finds), nil
-			} else if job != nil || err != nil || len(s.left) == 0 {
+			if job, err = s.batches.Next(); job != nil || err != nil || len(s.left) == 0 {
 				return job, err
 			}
 		}
@@ -49,33 +51,14 @@ func (s *sifting) Next() (job table.Job, err error) {
 		} else if err = s.siftRound(); err != nil {
 			return nil, err
 		} else {
-			request = table.Request{Fields: request.Fields[request.Leading:], Spans: make([]layout.Rows, len(s.finds))}
+			request = table.Request{Fields: request.Fields[request.Leading:], Spans: make([]layout.Rows, len(s.finds)), Narrows: true}
 			for i, found := range s.finds {
-				request.Spans[i] = found.Rows
+				request.Spans[i] = found.span()
 			}
 		}
 		if s.batches, err = s.File.Read(request); err != nil {
 			return nil, err
 		}
-	}
-}
-
-func (s *sifting) tested() *table.Field { return &table.Field{Children: s.Predicate.Fields} }
-
-// withTested puts the tested fields before those that a job reads.
-func (s *sifting) withTested(job table.Job, finds []find) table.Job {
-	return func(batch *table.Batch) error {
-		leading := s.request.Leading
-		batch.Child(len(s.request.Fields) - 1)
-		all := batch.Children
-		batch.Children = all[leading:]
-		err := job(batch)
-		if batch.Children = all; err == nil {
-			found := finds[sort.Search(len(finds), func(i int) bool { return finds[i].End() > batch.First })]
-			first := int(batch.First - found.First)
-			batch.Excerpt(s.tested(), found.values, first, first+batch.Len)
-		}
-		return err
 	}
 }
 
@@ -100,7 +83,7 @@ func (s *sifting) siftRound() error {
 		s.finds, sifted = append(s.finds, finds[i]...), sifted+countRows(parts[i])
 	}
 	_, s.left = cutSpans(s.left, sifted)
-	s.gaveUp = sifted < rows || rows == 0
+	s.gaveUp = sifted < rows
 	return err
 }
 
@@ -116,13 +99,13 @@ var errManyMatches = errors.New("many rows match")
 // sift gives up at damage, or where matches are many.
 func (s *sifting) sift(spans []layout.Rows) (finds []find, whole bool) {
 	const grace, mostKept = 8, 4 << 20
-	matcher, tested, batches, kept := s.Predicate.Root.NewMatcher(), s.tested(), 0, int64(0)
+	matcher, tested, batches, kept := s.Predicate.Root.NewMatcher(), &table.Field{Children: s.Predicate.Fields}, 0, int64(0)
+	var picked table.Vector
 	err := table.EachBatch(s.File, table.Request{Fields: tested.Children, Spans: spans, CrossCheck: true}, func(batch *table.Batch) error {
-		mask := matcher.Match(batch.Children, batch.Len)
-		if first := bytes.IndexByte(mask, 1); first >= 0 {
-			end, values := bytes.LastIndexByte(mask, 1)+1, new(table.Vector)
-			kept += values.Excerpt(tested, &batch.Vector, first, end)
-			finds = append(finds, find{layout.Rows{First: batch.First + int64(first), Count: int64(end - first)}, values})
+		if mask := matcher.Match(batch.Children, batch.Len); bytes.IndexByte(mask, 1) >= 0 {
+			picked.Pick(tested, &batch.Vector, mask)
+			values, size := picked.Keep(tested)
+			finds, kept = append(finds, find{appendMatches(nil, batch.First, mask), values}), kept+size+8*int64(values.Len)
 		}
 		batch.Prepare(tested) // so that the last batch holds no dictionary
 		if batches++; len(finds) > grace+batches/4 || kept > mostKept {
@@ -131,6 +114,16 @@ func (s *sifting) sift(spans []layout.Rows) (finds []find, whole bool) {
 		return s.ctx.Err()
 	})
 	return finds, err == nil
+}
+
+// appendMatches appends the numbers of the rows that a mask keeps.
+func appendMatches(rows []int64, first int64, mask []byte) []int64 {
+	for i, keep := range mask {
+		if keep == 1 {
+			rows = append(rows, first+int64(i))
+		}
+	}
+	return rows
 }
 
 // cutSpans cuts after so many rows.

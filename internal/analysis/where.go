@@ -1,13 +1,11 @@
 package analysis
 
 import (
-	"bytes"
 	"context"
 	"math"
 	"reflect"
 	"slices"
 	"sort"
-	"sync/atomic"
 
 	"strata/internal/predicate"
 	"strata/internal/source"
@@ -94,7 +92,7 @@ func (f *Filtered) Read(request table.Request) (_ table.Batches, err error) {
 	if request.Count > 0 {
 		m.end = request.First + request.Count
 	}
-	inner, before := table.Request{Fields: slices.Clone(f.Predicate.Fields), Count: -1, Leading: len(f.Predicate.Fields)}, int64(0)
+	inner, before := table.Request{Fields: slices.Clone(f.Predicate.Fields), Count: -1, Narrows: true, Leading: len(f.Predicate.Fields)}, int64(0)
 	for _, field := range request.Fields {
 		at := slices.IndexFunc(f.Predicate.Fields, func(tested *table.Field) bool { return tested.ID == field.ID && reflect.DeepEqual(tested, field) })
 		if at < 0 {
@@ -136,108 +134,4 @@ func (f *Filtered) marked(first, end int64) (spans []layout.Rows, before int64) 
 		spans, before = append(spans, f.marks[i].Rows), f.marks[from].before
 	}
 	return spans, before
-}
-
-type matching struct {
-	*predicate.Predicate
-	request table.Request
-	batches table.Batches
-	// columns has each requested field's place among those that are read. A tested one is read just once.
-	columns []int
-	// end is the match after the last that is wanted.
-	end int64
-	// before brings the next job the number of matches before it, which it needs to apply a limit.
-	before chan int64
-	ended  atomic.Bool
-}
-
-// sifter is what a goroutine keeps between its jobs.
-type sifter struct {
-	table.Batch
-	matcher *predicate.Matcher
-	// whole has a verdict for each row, and mask is its part from the row Batch.First + from.
-	whole, mask []byte
-	from        int
-}
-
-func (m *matching) Next() (table.Job, error) {
-	if m.ended.Load() {
-		return nil, nil
-	}
-	job, err := m.batches.Next()
-	if err != nil {
-		// It does not matter if the jobs under way reach the limit.
-		m.ended.Store(true)
-		job = func(*table.Batch) error { return err }
-	} else if job == nil {
-		return nil, nil
-	}
-	before, after := m.before, make(chan int64, 1)
-	m.before = after
-	return func(batch *table.Batch) error {
-		s, reused := batch.Scratch.(*sifter)
-		if !reused {
-			s = &sifter{matcher: m.Root.NewMatcher()}
-			batch.Scratch, s.Narrow = s, s.narrow
-		}
-		err := table.Guard(func() error { return s.run(job) })
-		first := <-before
-		reached := first + int64(bytes.Count(s.mask, []byte{1}))
-		if after <- reached; reached >= m.end {
-			m.ended.Store(true)
-		}
-		if err != nil && first < m.end {
-			return final(err)
-		}
-		m.fill(batch, s, first)
-		return nil
-	}, nil
-}
-
-func (s *sifter) narrow() (from, to int) {
-	mask := s.matcher.Match(s.Children, s.Len)
-	if first := bytes.IndexByte(mask, 1); first >= 0 {
-		from, to = first, bytes.LastIndexByte(mask, 1)+1
-	}
-	s.whole, s.mask, s.from = mask, mask[from:to], from
-	return from, to
-}
-
-func (s *sifter) run(job table.Job) error {
-	s.mask, s.from = nil, -1
-	if err := job(&s.Batch); err != nil {
-		s.mask = nil
-		return err
-	}
-	if s.from < 0 {
-		s.whole = s.matcher.Match(s.Children, s.Len)
-		s.mask, s.from = s.whole, 0
-	}
-	return nil
-}
-
-// fill makes a batch of the matches that are wanted. The sifter's first is the match of a number.
-func (m *matching) fill(batch *table.Batch, s *sifter, match int64) {
-	batch.First, batch.Numbers = max(match, m.request.First), batch.Numbers[:0]
-	for row, keep := range s.mask {
-		if keep == 0 {
-			continue
-		}
-		if match++; match <= m.request.First || match > m.end {
-			s.mask[row] = 0
-		} else {
-			batch.Numbers = append(batch.Numbers, s.First+int64(s.from+row))
-		}
-	}
-	batch.Len = len(batch.Numbers)
-	for i, field := range m.request.Fields {
-		switch at := m.columns[i]; {
-		case batch.Len == 0:
-			batch.Child(i).Prepare(field)
-		case at < len(m.Fields):
-			batch.Child(i).Pick(field, s.Children[at], s.whole)
-		default:
-			batch.Child(i).Pick(field, s.Children[at], s.mask)
-		}
-	}
 }

@@ -184,7 +184,7 @@ func (s *Source) Bytes(offset, length int64) ([]byte, error) {
 	return append(bytes.Clone(part), rest...), err
 }
 
-// Once is Bytes for what a scan reads once in each unit, and would fill the cache with. A remote file's requests cost more than that.
+// Once is Bytes for what a scan reads once in each unit, and would fill the cache with. A remote file still goes through the cache, to save requests.
 func (s *Source) Once(offset, length int64) ([]byte, error) {
 	if s.remote != nil || s.Check(offset, length) != nil || s.fromPinned(offset, length) != nil {
 		return s.Bytes(offset, length)

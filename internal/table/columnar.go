@@ -54,7 +54,8 @@ const batchRows, batchBytes = 8192, 4 << 20
 // a column as soon as job k-1 is done with it. Nothing is decoded twice, and a single huge unit
 // keeps every worker busy.
 func Columnar[U any](request Request, units Units[U], readers []ColumnReader[U]) Batches {
-	c := &columnar[U]{units: units, spans: slices.Clone(request.Spans), fields: len(request.Fields), leading: request.Leading, columns: make([]column[U], len(readers))}
+	c := &columnar[U]{units: units, spans: slices.Clone(request.Spans), fields: len(request.Fields), columns: make([]column[U], len(readers))}
+	c.narrows, c.leading = request.Narrows, request.Leading
 	if request.Spans == nil {
 		c.spans = []layout.Rows{{First: request.First, Count: int64(min(uint64(request.Count), uint64(math.MaxInt64-request.First)))}}
 	}
@@ -78,6 +79,7 @@ type columnar[U any] struct {
 	columns []column[U]
 	// Of the requested fields, the leading ones are read by the first so many columns.
 	fields, leading, leadingColumns int
+	narrows                         bool
 	// helpers is how many columns a job that spreads reads at once.
 	helpers   int
 	foresight *foresight
@@ -142,7 +144,7 @@ func (c *columnar[U]) run(slice Slice[U], turn int, spreads bool, batch *Batch) 
 		batch.Child(c.fields - 1)
 	}
 	err := c.decode(c.columns[:c.leadingColumns], slice, turn, spreads, batch)
-	if c.leading > 0 {
+	if c.narrows {
 		var from, to int
 		if err = c.assemble(err, 0, c.leading, slice.Rows, batch); err == nil {
 			err = Guard(func() error { from, to = batch.Narrow(); return nil })

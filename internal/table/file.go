@@ -123,7 +123,8 @@ type Request struct {
 	First, Count int64
 	// A Skipper reads Spans instead, unless they are nil. They are in order, and apart.
 	Spans []layout.Rows
-	// Leading counts the fields that a Skipper decodes before it calls a batch's Narrow.
+	// Narrows has a Skipper call a batch's Narrow, once it has decoded so many Leading fields.
+	Narrows bool
 	Leading int
 	// CrossCheck has a Divisible Skipper fail where its pages and their index number the rows differently.
 	CrossCheck bool

@@ -2,6 +2,7 @@ package table
 
 import (
 	"bytes"
+	"slices"
 
 	"strata/decoders/encodings"
 	"strata/internal/memory"
@@ -38,26 +39,24 @@ func (v *Vector) Pick(field *Field, from *Vector, keep []byte) {
 	}
 }
 
-// Excerpt makes v a copy of some consecutive slots of another vector, which shares nothing with it. It returns about its size.
-func (v *Vector) Excerpt(field *Field, from *Vector, first, end int) (size int64) {
-	keep := make([]byte, from.Len)
-	encodings.Fill(keep[first:end], 1)
-	v.Pick(field, from, keep)
-	return v.unshare(field)
-}
-
-// unshare follows Pick. Only strings of 4 GiB could fail it, and no batch has those.
-func (v *Vector) unshare(field *Field) (size int64) {
-	shared := v.Bytes.Data
-	if v.Bytes.Data = nil; v.Dictionary != nil {
-		_ = v.Flatten()
-	} else {
-		_ = v.Bytes.Adopt(0, shared)
+// Keep returns a copy of what Pick has made, which shares nothing and is the collector's to free, and about its size.
+func (v *Vector) Keep(field *Field) (kept *Vector, size int64) {
+	if d := v.Dictionary; d != nil {
+		v.Gather(&d.Values, v.Indices)
+		v.Bytes.Data, v.Dictionary, v.Indices = d.Values.Bytes.Data, nil, v.Indices[:0]
+	}
+	kept = &Vector{
+		Len: v.Len, Present: slices.Clone(v.Present),
+		Ints: slices.Clone(v.Ints), Floats: slices.Clone(v.Floats), Nanos: slices.Clone(v.Nanos), Scales: slices.Clone(v.Scales),
+	}
+	for i := range v.Bytes.Refs {
+		kept.Bytes.Add(v.Bytes.At(i))
 	}
 	for i, child := range field.Children {
-		size += v.Children[i].unshare(child)
+		below, more := v.Children[i].Keep(child)
+		kept.Children, size = append(kept.Children, below), size+more
 	}
-	return size + v.Size()
+	return kept, size + kept.Size()
 }
 
 // pick has no branch in its loop, since matches come at random.

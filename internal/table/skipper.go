@@ -6,7 +6,7 @@ import (
 )
 
 // Skipper is a ColumnStore with indexes, by which a reader can leave rows out. It reads by Columnar,
-// and so honours a Request's Spans and Leading. Nothing that it returns is known to be false.
+// and so honours a Request's Spans and Narrows. Nothing that it returns is known to be false.
 type Skipper interface {
 	ColumnStore
 	// UnitRows may be called once Summary has succeeded.

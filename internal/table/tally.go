@@ -95,7 +95,7 @@ func (t *Tally) unseen(v *Vector) *Vector {
 	return &t.fresh
 }
 
-// distinct only writes for each index, which is faster where the same few keep coming.
+// distinct returns each index once. Marking them takes no load, and so is quick where the same few keep coming.
 func (t *Tally) distinct(dst, indices []uint32) []uint32 {
 	marks, _ := encodings.Extend(t.marks[:0], len(t.seen))
 	clear(marks)
