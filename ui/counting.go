@@ -33,7 +33,7 @@ func (s *fileScreen) startCounting() tea.Cmd {
 	if !isUncounted || !s.counting() {
 		return nil
 	}
-	return s.counter.task.start("counting rows", func(ctx context.Context) (*table.Split, error) { return file.Split(ctx, 0) }, func(first *table.Split, _ error) tea.Cmd {
+	return s.counter.start("counting rows", func(ctx context.Context) (*table.Split, error) { return file.Split(ctx, 0) }, func(first *table.Split, _ error) tea.Cmd {
 		if first != nil {
 			s.counter.soFar.Store(first.Rows)
 		}

@@ -87,7 +87,7 @@ func (t *Tally) unseen(v *Vector) *Vector {
 		used = t.distinct(indices, used)
 	}
 	for _, index := range used { // with no branch, as which are new is hard to foresee
-		indices[count], seen[index], count = index, round, count+int(bit(seen[index] != round))
+		indices[count], seen[index], count = index, round, count+bit(seen[index] != round)
 	}
 	indices = indices[:count]
 	t.fresh.Gather(&v.Dictionary.Values, indices)
