@@ -42,3 +42,13 @@ func Greatest(indices []uint32) (greatest uint32) {
 	}
 	return greatest
 }
+
+// NarrowRuns may decode some leading short repeats and direct runs of up to eight bits, which tend to take turns every few numbers.
+// Its portable form is Run's Scan and Decode, and like that it may write over the rest of dst. It notes the runs
+// in the trail, unless that is nil, as if data lay at an offset. It returns how many numbers and bytes they had, and never fills dst.
+func NarrowRuns(s RunScheme, dst []int64, data []byte, signed bool, trail *RunTrail, offset int64) (count, used int) {
+	if !hasKernels || s != RLEv2 {
+		return 0, 0
+	}
+	return narrowRunsKernel(dst, data, signed, trail, offset)
+}

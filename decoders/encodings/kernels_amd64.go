@@ -33,3 +33,8 @@ func greatestKernel(indices []uint32) uint32
 //
 //go:noescape
 func widenKernel(dst unsafe.Pointer, src []byte, floats bool) int
+
+// narrowRunsKernel stops at a run that does not leave sixteen numbers of dst and sixteen bytes of data to spare.
+//
+//go:noescape
+func narrowRunsKernel(dst []int64, data []byte, signed bool, trail *RunTrail, offset int64) (count, used int)

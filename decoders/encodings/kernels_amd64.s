@@ -1,3 +1,4 @@
+#include "go_asm.h"
 #include "textflag.h"
 
 // Lanes hold the numbers 0, 1, 2 and 3 of a half. These are their pairs' places, their places in the pair, and the shuffle that swaps bytes.
@@ -13,19 +14,23 @@ DATA lanes<>+64(SB)/8, $0x0001020304050607
 DATA lanes<>+72(SB)/8, $0x08090a0b0c0d0e0f
 GLOBL lanes<>(SB), RODATA|NOPTR, $80
 
-// HALF unpacks four numbers from two words. Y7 is 1 to undo a zigzag, and else 0.
+// FOUR shifts a number to the top of each word, and then down by X5. Y7 is 1 to undo a zigzag, and else 0.
+#define FOUR(words, shifts, to) \
+	VPSLLVQ shifts, words, Y0 \
+	VPSRLQ  X5, Y0, Y0        \
+	VPAND   Y7, Y0, Y1        \
+	VPSRLVQ Y7, Y0, Y0        \
+	VPSUBQ  Y1, Y8, Y1        \
+	VPXOR   Y1, Y0, Y0        \
+	VMOVDQU Y0, to
+
+// HALF unpacks four numbers from two words.
 #define HALF(first, second, shifts, to) \
-	VPBROADCASTQ first, Y0          \
-	VPBROADCASTQ second, Y1         \
-	VPBLENDD     $0xf0, Y1, Y0, Y0  \
-	VPSHUFB      Y6, Y0, Y0         \
-	VPSLLVQ      shifts, Y0, Y0     \
-	VPSRLQ       X5, Y0, Y0         \
-	VPAND        Y7, Y0, Y1         \
-	VPSRLVQ      Y7, Y0, Y0         \
-	VPSUBQ       Y1, Y8, Y1         \
-	VPXOR        Y1, Y0, Y0         \
-	VMOVDQU      Y0, to
+	VPBROADCASTQ first, Y0         \
+	VPBROADCASTQ second, Y1        \
+	VPBLENDD     $0xf0, Y1, Y0, Y0 \
+	VPSHUFB      Y6, Y0, Y0        \
+	FOUR(Y0, shifts, to)
 
 TEXT ·unpackKernel(SB), NOSPLIT, $0-72
 	MOVQ           dst_base+0(FP), DI
@@ -254,4 +259,118 @@ TEXT ·widenKernel(SB), NOSPLIT, $0-48
 done:
 	VZEROUPPER
 	MOVQ DX, ret+40(FP)
+	RET
+
+DATA places<>+0(SB)/8, $0
+DATA places<>+8(SB)/8, $1
+DATA places<>+16(SB)/8, $2
+DATA places<>+24(SB)/8, $3
+DATA places<>+32(SB)/8, $4
+DATA places<>+40(SB)/8, $5
+DATA places<>+48(SB)/8, $6
+DATA places<>+56(SB)/8, $7
+GLOBL places<>(SB), RODATA|NOPTR, $64
+
+// A repeat is taken for numbers that are packed with a stride of no bits, so the two kinds need no branch.
+// BX counts bytes and DX numbers. Of a run, CX is the count, R8 the width, R9 the stride, R10 the header's size and R11 its own.
+TEXT ·narrowRunsKernel(SB), NOSPLIT, $0-88
+	MOVQ           dst_base+0(FP), DI
+	MOVQ           data_base+24(FP), SI
+	MOVQ           trail+56(FP), R14
+	MOVBQZX        signed+48(FP), AX
+	VMOVQ          AX, X7
+	VPBROADCASTQ   X7, Y7
+	VPXOR          Y8, Y8, Y8
+	VBROADCASTI128 lanes<>+64(SB), Y6
+	XORQ           BX, BX
+	XORQ           DX, DX
+	CMPQ           data_len+32(FP), $2
+	JLT            done
+
+run:
+	MOVBLZX (SI)(BX*1), AX
+	CMPL    AX, $0x50           // a wider direct run, or another kind
+	JAE     done
+	MOVWLZX (SI)(BX*1), CX
+	ROLW    $8, CX
+	ANDL    $511, CX
+	INCL    CX
+	MOVL    AX, R8
+	SHRL    $1, R8
+	ANDL    $7, R8
+	INCL    R8
+	MOVL    CX, R11
+	IMULL   R8, R11
+	ADDL    $(2*8+7), R11
+	SHRL    $3, R11
+	MOVL    AX, R12             // now the same for a repeat
+	ANDL    $7, R12
+	ADDL    $3, R12
+	MOVL    AX, R13
+	ANDL    $0x38, R13
+	ADDL    $8, R13
+	MOVL    R13, R10
+	SHRL    $3, R10
+	INCL    R10
+	XORL    R9, R9
+	CMPL    AX, $0x40
+	CMOVLCC R8, R9
+	CMOVLCS R12, CX
+	CMOVLCS R13, R8
+	CMOVLCS R10, R11
+	MOVL    $2, R10
+	SBBL    $0, R10
+
+	// Sixteen numbers go at a time, and their words are read whole.
+	LEAQ  16(DX)(CX*1), AX
+	CMPQ  AX, dst_len+8(FP)
+	JGT   done
+	LEAQ  16(BX)(R11*1), AX
+	CMPQ  AX, data_len+32(FP)
+	JGT   done
+	TESTQ R14, R14
+	JEQ   unpack
+	MOVBLZX RunTrail_Count(R14), AX
+	SHLL  $4, AX
+	MOVQ  offset+64(FP), R12
+	ADDQ  BX, R12
+	MOVQ  RunTrail_Items(R14), R13
+	MOVQ  R12, (RunTrail_Latest+RunStart_Offset)(R14)(AX*1)
+	MOVQ  R13, (RunTrail_Latest+RunStart_Items)(R14)(AX*1)
+	INCQ  RunTrail_Count(R14)
+	ADDQ  CX, RunTrail_Items(R14)
+
+unpack:
+	VMOVQ        R9, X0
+	VPBROADCASTQ X0, Y0
+	VPMULUDQ     places<>+0(SB), Y0, Y3
+	VPMULUDQ     places<>+32(SB), Y0, Y4
+	NEGL         R8
+	ADDL         $64, R8
+	VMOVQ        R8, X5
+	LEAQ         (SI)(BX*1), R12
+	ADDQ         R10, R12
+	LEAQ         (DI)(DX*8), R13
+	ADDQ         R11, BX
+	ADDQ         CX, DX
+
+sixteen:
+	VPBROADCASTQ (R12), Y2
+	VPSHUFB      Y6, Y2, Y2
+	FOUR(Y2, Y3, (R13))
+	FOUR(Y2, Y4, 32(R13))
+	VPBROADCASTQ (R12)(R9*1), Y2
+	VPSHUFB      Y6, Y2, Y2
+	FOUR(Y2, Y3, 64(R13))
+	FOUR(Y2, Y4, 96(R13))
+	LEAQ         (R12)(R9*2), R12
+	ADDQ         $128, R13
+	SUBQ         $16, CX
+	JGT          sixteen
+	JMP          run
+
+done:
+	VZEROUPPER
+	MOVQ DX, count+72(FP)
+	MOVQ BX, used+80(FP)
 	RET

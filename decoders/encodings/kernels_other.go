@@ -15,3 +15,5 @@ func unpackIndicesKernel([]uint32, []byte, int, int) int { return 0 }
 func greatestKernel([]uint32) uint32 { return 0 }
 
 func widenKernel(unsafe.Pointer, []byte, bool) int { return 0 }
+
+func narrowRunsKernel([]int64, []byte, bool, *RunTrail, int64) (count, used int) { return 0, 0 }

@@ -2,9 +2,11 @@ package encodings
 
 import (
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"reflect"
+	"slices"
 	"testing"
 )
 
@@ -37,5 +39,41 @@ func TestKernelsAgreeWithTheirPortableForms(t *testing.T) {
 		if got, want := run(usual), run(false); !reflect.DeepEqual(got, want) {
 			t.Fatalf("width %d:\n got %v\nwant %v", width, got, want)
 		}
+	}
+}
+
+func TestNarrowRunsAgreeWithScanning(t *testing.T) {
+	random, total := rand.New(rand.NewPCG(9, 10)), 0
+	for round := range 3000 {
+		var data []byte
+		var want []int64
+		var ends []RunStart
+		var trails []RunTrail
+		signed, trail := round%2 == 0, RunTrail{Count: uint(round), Items: 5}
+		got := trail
+		for range random.IntN(20) {
+			ends, trails = append(ends, RunStart{int64(len(data)), int64(len(want))}), append(trails, trail)
+			stored := []byte{byte(random.IntN(0x54)), byte(random.IntN(1 << random.IntN(9)))}
+			for range 700 / 8 {
+				stored = binary.BigEndian.AppendUint64(stored, random.Uint64())
+			}
+			var run Run
+			numbers := make([]int64, MaxRunLength)
+			if err := errors.Join(run.Scan(RLEv2, stored), run.Decode(numbers, stored, signed)); err != nil {
+				t.Fatal(err)
+			}
+			trail.Note(int64(100+len(data)), run.Count)
+			data, want = append(data, stored[:run.End]...), append(want, numbers[:run.Count]...)
+		}
+		room := make([]int64, len(want)+1)
+		dst := room[:random.IntN(len(room))]
+		count, used := NarrowRuns(RLEv2, dst, data[:len(data)-random.IntN(len(data)/4+1)], signed, &got, 100)
+		at := slices.Index(ends, RunStart{int64(used), int64(count)})
+		if total += count; count > 0 && (at < 0 || got != trails[at] || !slices.Equal(dst[:count], want[:count])) || room[len(dst)] != 0 {
+			t.Fatalf("round %d: %d bytes of %x give %v, want %v", round, used, data, dst[:count], want)
+		}
+	}
+	if hasKernels && total == 0 {
+		t.Error("nothing was decoded")
 	}
 }

@@ -52,6 +52,26 @@ type Run struct {
 	PatchCount, PatchWidth, GapWidth int
 }
 
+// RunTrail remembers where the latest runs of a stream started.
+type RunTrail struct {
+	// Latest is a ring.
+	Latest [256]RunStart
+	// Count counts the runs, and Items their numbers.
+	Count uint
+	Items int64
+}
+
+// RunStart is how many bytes and numbers come before a run.
+type RunStart struct{ Offset, Items int64 }
+
+// Note adds a run, unless t is nil.
+func (t *RunTrail) Note(offset int64, count int) {
+	if t != nil {
+		t.Latest[t.Count%uint(len(t.Latest))] = RunStart{offset, t.Items}
+		t.Count, t.Items = t.Count+1, t.Items+int64(count)
+	}
+}
+
 // Patch is an entry of a patch list: high bits for the value at a position.
 type Patch struct {
 	Gap, Position int

@@ -130,14 +130,14 @@ func (c *cursor) numbers(dst []int64) error {
 	var run encodings.Run
 	n := copy(dst, c.pending)
 	for dst, c.pending = dst[n:], c.pending[n:]; len(dst) > 0; {
-		if run.Scan(c.scheme, c.unread) != nil {
+		trail, offset := c.runTrail()
+		count, used := encodings.NarrowRuns(c.scheme, dst, c.unread, c.signed, trail, offset)
+		if dst, c.unread = dst[count:], c.unread[used:]; run.Scan(c.scheme, c.unread) != nil {
 			if err := c.wholeRun(&run); err != nil {
 				return err
 			}
 		}
-		if c.trail != nil {
-			c.noteRun(run.Count)
-		}
+		trail.Note(offset+int64(used), run.Count)
 		into := dst
 		if run.Count > len(dst) {
 			c.run, into = encodings.Extend(c.run[:0], run.Count)

@@ -1,26 +1,27 @@
 package orc
 
+import "strata/decoders/encodings"
+
 // trail remembers where a cursor has met chunks and runs, to hold the row index's positions to.
 type trail struct {
 	// chunks has the decoded offset of each, by its offset in the stream.
 	chunks map[int64]int64
-	// runs has the latest, as a ring. No writer points further back than a few.
-	runs  [256]runStart
-	count uint
-	// decoded counts the bytes that chunks have yielded, and items the numbers that runs have.
-	decoded, items int64
+	// runs has only the latest. No writer points further back than a few.
+	runs encodings.RunTrail
+	// decoded counts the bytes that chunks have yielded.
+	decoded int64
 }
-
-type runStart struct{ offset, items int64 }
 
 func (c *cursor) noteChunk(size int) {
 	c.trail.chunks[c.latest-c.stream.offset], c.trail.decoded = c.trail.decoded, c.trail.decoded+int64(size)
 }
 
-func (c *cursor) noteRun(count int) {
-	t := c.trail
-	t.runs[t.count%uint(len(t.runs))] = runStart{t.decoded - int64(len(c.unread)), t.items}
-	t.count, t.items = t.count+1, t.items+int64(count)
+// runTrail returns where to note runs, if anywhere, and the decoded offset of the next.
+func (c *cursor) runTrail() (*encodings.RunTrail, int64) {
+	if c.trail == nil {
+		return nil, 0
+	}
+	return &c.trail.runs, c.trail.decoded - int64(len(c.unread))
 }
 
 // isAt reports whether seeking to a position would lead to where the cursor is.
@@ -35,12 +36,12 @@ func (c *cursor) isAt(p position) bool {
 	case !known:
 		return false
 	}
-	here := runStart{t.decoded - int64(len(c.unread)), t.items}
-	run := here
-	for back := uint(1); run.offset > start+p.inside && back <= min(t.count, uint(len(t.runs))); back++ {
-		run = t.runs[(t.count-back)%uint(len(t.runs))]
+	runs, offset := c.runTrail()
+	run := encodings.RunStart{Offset: offset, Items: runs.Items}
+	for back := uint(1); run.Offset > start+p.inside && back <= min(runs.Count, uint(len(runs.Latest))); back++ {
+		run = runs.Latest[(runs.Count-back)%uint(len(runs.Latest))]
 	}
-	return run.offset == start+p.inside && 8*(run.items+p.values)+p.bits == 8*(here.items-int64(len(c.pending)))-c.bitsLeft
+	return run.Offset == start+p.inside && 8*(run.Items+p.values)+p.bits == 8*(runs.Items-int64(len(c.pending)))-c.bitsLeft
 }
 
 // spent reports whether the cursor has come to the end of its stream.
