@@ -12,12 +12,12 @@ require (
 	github.com/Azure/azure-sdk-for-go/sdk/storage/azblob v1.8.4
 	github.com/anchore/go-lzo v0.1.1
 	github.com/andybalholm/brotli v1.4.0
-	github.com/aws/aws-sdk-go-v2 v1.52.1
+	github.com/aws/aws-sdk-go-v2 v1.52.2
 	github.com/aws/aws-sdk-go-v2/config v1.34.9
 	github.com/aws/aws-sdk-go-v2/credentials v1.22.9
-	github.com/aws/aws-sdk-go-v2/feature/ec2/imds v1.20.23
-	github.com/aws/aws-sdk-go-v2/service/s3 v1.119.8
-	github.com/aws/smithy-go v1.35.0
+	github.com/aws/aws-sdk-go-v2/feature/ec2/imds v1.20.24
+	github.com/aws/aws-sdk-go-v2/service/s3 v1.119.10
+	github.com/aws/smithy-go v1.35.1
 	github.com/axiomhq/hyperloglog v0.3.0
 	github.com/bmatcuk/doublestar/v4 v4.10.9
 	github.com/cenkalti/backoff/v7 v7.1.5
@@ -25,7 +25,7 @@ require (
 	github.com/charmbracelet/colorprofile v0.4.3
 	github.com/charmbracelet/ultraviolet v0.0.0-20261229025949-248a43a2084f
 	github.com/charmbracelet/x/ansi v0.12.4
-	github.com/charmbracelet/x/term v0.2.2
+	github.com/charmbracelet/x/term v0.2.3
 	github.com/colinmarc/hdfs/v2 v2.14.0
 	github.com/creack/pty v1.1.25
 	github.com/golang/snappy v1.0.0
@@ -55,14 +55,14 @@ require (
 	github.com/AzureAD/microsoft-authentication-library-for-go v1.11.0 // indirect
 	github.com/apache/arrow-go/v18 v18.9.0 // indirect
 	github.com/atotto/clipboard v0.1.4 // indirect
-	github.com/aws/aws-sdk-go-v2/aws/protocol/eventstream v1.8.5 // indirect
-	github.com/aws/aws-sdk-go-v2/internal/configsources v1.5.26 // indirect
-	github.com/aws/aws-sdk-go-v2/internal/endpoints/v2 v2.8.26 // indirect
-	github.com/aws/aws-sdk-go-v2/internal/v4a v1.5.26 // indirect
-	github.com/aws/aws-sdk-go-v2/service/internal/accept-encoding v1.13.36 // indirect
-	github.com/aws/aws-sdk-go-v2/service/internal/checksum v1.11.26 // indirect
-	github.com/aws/aws-sdk-go-v2/service/internal/presigned-url v1.14.26 // indirect
-	github.com/aws/aws-sdk-go-v2/service/internal/s3shared v1.21.7 // indirect
+	github.com/aws/aws-sdk-go-v2/aws/protocol/eventstream v1.8.7 // indirect
+	github.com/aws/aws-sdk-go-v2/internal/configsources v1.5.27 // indirect
+	github.com/aws/aws-sdk-go-v2/internal/endpoints/v2 v2.8.27 // indirect
+	github.com/aws/aws-sdk-go-v2/internal/v4a v1.5.27 // indirect
+	github.com/aws/aws-sdk-go-v2/service/internal/accept-encoding v1.13.37 // indirect
+	github.com/aws/aws-sdk-go-v2/service/internal/checksum v1.11.28 // indirect
+	github.com/aws/aws-sdk-go-v2/service/internal/presigned-url v1.14.27 // indirect
+	github.com/aws/aws-sdk-go-v2/service/internal/s3shared v1.21.9 // indirect
 	github.com/aws/aws-sdk-go-v2/service/signin v1.16.9 // indirect
 	github.com/aws/aws-sdk-go-v2/service/sso v1.41.9 // indirect
 	github.com/aws/aws-sdk-go-v2/service/ssooidc v1.46.9 // indirect
