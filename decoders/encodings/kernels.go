@@ -32,6 +32,17 @@ func Zigzags(dst []int64, data []byte) (count, used int) {
 	return count, used
 }
 
+// Narrow copies the leading numbers that lie from 0 to most, which fits 32 bits, and counts them.
+func Narrow(dst []uint32, src []int64, most int64) (count int) {
+	if dst = dst[:len(src)]; hasKernels {
+		count = narrowKernel(dst, src, most)
+	}
+	for ; count < len(src) && src[count] >= 0 && src[count] <= most; count++ {
+		dst[count] = uint32(src[count])
+	}
+	return count
+}
+
 // Greatest is slices.Max, and 0 for none.
 func Greatest(indices []uint32) (greatest uint32) {
 	if hasKernels {

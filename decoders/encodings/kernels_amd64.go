@@ -38,3 +38,6 @@ func widenKernel(dst unsafe.Pointer, src []byte, floats bool) int
 //
 //go:noescape
 func narrowRunsKernel(dst []int64, data []byte, signed bool, trail *RunTrail, offset int64) (count, used int)
+
+//go:noescape
+func narrowKernel(dst []uint32, src []int64, most int64) int

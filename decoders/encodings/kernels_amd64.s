@@ -89,64 +89,122 @@ done:
 	MOVQ DX, ret+64(FP)
 	RET
 
-// R8 has a bit for each byte of the block at R9 that ends a varint. DX counts varints, and BX their bytes.
+#define SPLAT(word, to) \
+	MOVQ         word, AX \
+	VMOVQ        AX, X0   \
+	VPBROADCASTQ X0, to
+
+// WORD loads the eight bytes at CX in the block, and moves CX past the next byte that ends a varint.
+#define WORD(to) \
+	VPBROADCASTQ 1(R9)(CX*1), to \
+	TZCNTQ       R8, CX          \
+	BLSRQ        R8, R8
+
+// VARINTS clears what follows each of four varints, closes up their groups of seven bits by twos, fours and eights, and undoes the zigzag.
+#define VARINTS(to) \
+	WORD(Y0)                       \
+	WORD(Y1)                       \
+	WORD(Y2)                       \
+	WORD(Y3)                       \
+	VPBLENDD   $0x0c, Y1, Y0, Y0   \
+	VPBLENDD   $0xc0, Y3, Y2, Y2   \
+	VPBLENDD   $0xf0, Y2, Y0, Y0   \
+	VPOR       Y4, Y0, Y1          \
+	VPADDQ     Y7, Y1, Y2          \
+	VPXOR      Y1, Y2, Y1          \
+	VPAND      Y4, Y0, Y0          \
+	VPAND      Y1, Y0, Y0          \
+	VPMADDUBSW Y0, Y5, Y0          \
+	VPMADDWD   Y0, Y6, Y0          \
+	VPBLENDD   $0x55, Y8, Y0, Y1   \
+	VPBLENDD   $0xaa, Y8, Y0, Y0   \
+	VPSRLQ     $4, Y1, Y1          \
+	VPOR       Y1, Y0, Y0          \
+	VPAND      Y7, Y0, Y1          \
+	VPSRLQ     $1, Y0, Y0          \
+	VPSUBQ     Y1, Y8, Y1          \
+	VPXOR      Y1, Y0, Y0          \
+	VMOVDQU    Y0, to
+
+// Eight varints of up to eight bytes lie within the block of 64 at R9. R8 has a bit for each byte that ends one.
 TEXT ·zigzagsKernel(SB), NOSPLIT, $0-64
-	MOVQ dst_base+0(FP), DI
-	MOVQ dst_len+8(FP), R12
-	MOVQ data_base+24(FP), SI
-	MOVQ data_len+32(FP), R13
-	SUBQ $32, R12
-	SUBQ $36, R13
-	XORQ DX, DX
-	XORQ BX, BX
-	XORQ R9, R9
+	MOVQ  dst_base+0(FP), DI
+	MOVQ  dst_len+8(FP), R12
+	MOVQ  data_base+24(FP), R9
+	MOVQ  data_len+32(FP), R13
+	ANDQ  $-8, R12
+	LEAQ  -64(R9)(R13*1), R13
+	XORQ  DX, DX
+	SPLAT($0x7f7f7f7f7f7f7f7f, Y4)
+	SPLAT($0x8001800180018001, Y5)
+	SPLAT($0x4000000140000001, Y6)
+	SPLAT($1, Y7)
+	VPXOR Y8, Y8, Y8
 
 block:
 	CMPQ      DX, R12
-	JGT       done
+	JEQ       done
 	CMPQ      R9, R13
 	JGT       done
-	VMOVDQU   (SI)(R9*1), Y0
+	VMOVDQU   (R9), Y0
+	VMOVDQU   32(R9), Y1
 	VPMOVMSKB Y0, R8
-	XORL      $-1, R8
-	JEQ       done
-
-varint:
-	TZCNTL R8, CX
-	LEAQ   1(R9)(CX*1), R10
-	MOVQ   R10, CX
-	SUBQ   BX, CX
-	CMPQ   CX, $4
-	JHI    done
-	SHLL   $3, CX
-	BZHIL  CX, (SI)(BX*1), AX
-	MOVQ   R10, BX
-
-	// Close up the groups of seven bits, in pairs and then whole. PEXT would do it, but is slow on older AMD processors.
-	MOVL  AX, R11
-	ANDL  $0x007f007f, AX
-	ANDL  $0x7f007f00, R11
-	SHRL  $1, R11
-	ORL   R11, AX
-	MOVL  AX, R11
-	ANDL  $0x3fff, AX
-	SHRL  $16, R11
-	SHLL  $14, R11
-	ORL   R11, AX
-	SHRQ  $1, AX
-	SBBQ  R11, R11
-	XORQ  R11, AX
-	MOVQ  AX, (DI)(DX*8)
-	INCQ  DX
-	BLSRL R8, R8
-	JNE   varint
-	ADDQ  $32, R9
-	JMP   block
+	VPMOVMSKB Y1, AX
+	SHLQ      $32, AX
+	ORQ       AX, R8
+	LEAQ      (R8)(R8*1), AX
+	ANDQ      R8, AX
+	LEAQ      (AX*4), BX
+	ANDQ      BX, AX
+	MOVQ      AX, BX
+	SHLQ      $4, BX
+	TESTQ     BX, AX         // eight bytes in a row that end none
+	JNE       done
+	NOTQ      R8
+	MOVQ      $-1, CX
+	VARINTS((DI)(DX*8))
+	VARINTS(32(DI)(DX*8))
+	LEAQ      1(R9)(CX*1), R9
+	ADDQ      $8, DX
+	JMP       block
 
 done:
 	VZEROUPPER
+	SUBQ data_base+24(FP), R9
 	MOVQ DX, count+48(FP)
-	MOVQ BX, used+56(FP)
+	MOVQ R9, used+56(FP)
+	RET
+
+// A number is out of range if it, or what it lacks of the most, is negative.
+TEXT ·narrowKernel(SB), NOSPLIT, $0-64
+	MOVQ         dst_base+0(FP), DI
+	MOVQ         src_base+24(FP), SI
+	MOVQ         src_len+32(FP), CX
+	VPBROADCASTQ most+48(FP), Y2
+	ANDQ         $-8, CX
+	XORQ         DX, DX
+
+next:
+	CMPQ    DX, CX
+	JEQ     done
+	VMOVDQU (SI)(DX*8), Y0
+	VMOVDQU 32(SI)(DX*8), Y1
+	VPSUBQ  Y0, Y2, Y3
+	VPSUBQ  Y1, Y2, Y4
+	VPOR    Y0, Y3, Y3
+	VPOR    Y1, Y4, Y4
+	VPOR    Y4, Y3, Y3
+	VTESTPD Y3, Y3
+	JNE     done
+	VSHUFPS $0x88, Y1, Y0, Y0
+	VPERMQ  $0xd8, Y0, Y0
+	VMOVDQU Y0, (DI)(DX*4)
+	ADDQ    $8, DX
+	JMP     next
+
+done:
+	VZEROUPPER
+	MOVQ DX, ret+56(FP)
 	RET
 
 // For each 32-bit lane: its place in its half, the shuffle that copies its low byte to all four, and their places.

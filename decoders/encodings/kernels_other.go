@@ -17,3 +17,5 @@ func greatestKernel([]uint32) uint32 { return 0 }
 func widenKernel(unsafe.Pointer, []byte, bool) int { return 0 }
 
 func narrowRunsKernel([]int64, []byte, bool, *RunTrail, int64) (count, used int) { return 0, 0 }
+
+func narrowKernel([]uint32, []int64, int64) int { return 0 }

@@ -14,7 +14,7 @@ func TestKernelsAgreeWithTheirPortableForms(t *testing.T) {
 	defer func(usual bool) { hasKernels = usual }(hasKernels)
 	usual, random := hasKernels, rand.New(rand.NewPCG(7, 8))
 	for round := range 4000 {
-		width, count, widest := round%65, random.IntN(120), 1+random.IntN(34)
+		width, count, widest := round%65, random.IntN(120), 1+random.IntN(64)
 		packed := make([]byte, (count*width+7)/8+random.IntN(12))
 		for i := range packed {
 			packed[i] = byte(random.Uint32())
@@ -34,7 +34,9 @@ func TestKernelsAgreeWithTheirPortableForms(t *testing.T) {
 			ints, floats := make([]int64, len(packed)/4), make([]float64, len(packed)/4)
 			LittleEndian(ints, packed, 4)
 			Floats(floats, packed, 4)
-			return []any{unpacked, read[:n], used, indices, Greatest(indices), ints, fmt.Sprintf("%b", floats)}
+			narrowed := make([]uint32, count)
+			narrowed = narrowed[:Narrow(narrowed, unpacked, int64(1)<<(round/65%33)-1-int64(round%3/2))]
+			return []any{unpacked, read[:n], used, narrowed, indices, Greatest(indices), ints, fmt.Sprintf("%b", floats)}
 		}
 		if got, want := run(usual), run(false); !reflect.DeepEqual(got, want) {
 			t.Fatalf("width %d:\n got %v\nwant %v", width, got, want)

@@ -97,6 +97,7 @@ type columnCheck struct {
 	blooms  bloomFilters
 	// group and whole tally the present row group, and the stripe.
 	group, whole table.Tally
+	claimed      statistics
 	// misplaced is set once a position has been found false.
 	misplaced bool
 }
@@ -177,7 +178,8 @@ func (k *stripeCheck) read(r *fieldReader, v *table.Vector) error {
 	statistics, err := k.statisticsOf(s)
 	for _, c := range k.columns {
 		if c.id < len(statistics) {
-			k.proveStatistics(&k.claims, s, c.column, statistics[c.id], &c.whole, s.rows, k.script.metadata.offset, fmt.Sprint("the statistics of stripe ", s.number))
+			where := func() string { return fmt.Sprint("the statistics of stripe ", s.number) }
+			k.proveStatistics(&k.claims, s, c.column, c.claimed.parse(k.ft, c.column, statistics[c.id]), &c.whole, s.rows, k.script.metadata.offset, where)
 		}
 	}
 	if source.Transient(err) {
@@ -294,28 +296,30 @@ func (k *stripeCheck) proveGroup(c *columnCheck, group int, rows layout.Rows) {
 		k.refuted(&k.claims, c.column, table.BadUTF8.At(at.offset, table.NotText(c.group.BadText)), rows, "")
 	}
 	if group < len(c.entries) {
-		k.proveStatistics(&k.claims, k.s, c.column, new(protobuf.Reader).Find(c.entries[group], 2).Bytes, &c.group, rows,
-			k.s.find(c.column, streamRowIndex).offset, fmt.Sprint("the row index for row group ", group))
+		where := func() string { return fmt.Sprint("the row index for row group ", group) }
+		c.claimed.parse(k.ft, c.column, new(protobuf.Reader).Find(c.entries[group], 2).Bytes)
+		k.proveStatistics(&k.claims, k.s, c.column, &c.claimed, &c.group, rows, k.s.find(c.column, streamRowIndex).offset, where)
 	}
 }
 
 func (k *fileCheck) proveTotals(o *table.Outcome) {
 	for id := 0; id < min(len(k.totals), len(k.ft.statistics)) && !k.broken && k.first != nil; id++ {
 		if t := &k.totals[id]; t.Field != nil {
-			k.proveStatistics(o, k.first, k.ft.columns[id], k.ft.statistics[id], t, layout.Rows{Count: k.ft.rows}, k.script.footer.offset, "the footer")
+			c := k.ft.columns[id]
+			k.proveStatistics(o, k.first, c, k.ft.fileStatistics(c), t, layout.Rows{Count: k.ft.rows}, k.script.footer.offset, func() string { return "the footer" })
 		}
 	}
 }
 
 // proveStatistics holds a ColumnStatistics, which lies in what starts at an offset, to a tally.
-func (k *fileCheck) proveStatistics(o *table.Outcome, s *stripe, c *column, encoded []byte, t *table.Tally, rows layout.Rows, offset int64, where string) {
-	stats, before := k.ft.parseStatistics(c, encoded), len(o.Findings)
+func (k *fileCheck) proveStatistics(o *table.Outcome, s *stripe, c *column, stats *statistics, t *table.Tally, rows layout.Rows, offset int64, where func() string) {
+	before := len(o.Findings)
 	if !stats.gathered(t.Values + t.Nulls) {
 		return
 	}
 	refute := func(err error, excuse string) {
 		f := table.FalseBounds.At(offset, err)
-		f.Message = "in " + where + ", " + f.Message
+		f.Message = "in " + where() + ", " + f.Message
 		k.refuted(o, c, f, rows, excuse)
 	}
 	if stats.bounds.Len == 2 {

@@ -65,16 +65,19 @@ func (c compression) chunkAt(fetch fetcher, offset, end int64) (chunk, error) {
 func (c compression) appendChunk(dst []byte, fetch fetcher, ch chunk) ([]byte, error) {
 	stored, err := fetch(ch.body.offset, ch.body.length)
 	if err != nil || ch.original || len(stored) == 0 {
-		return append(dst, stored...), err
+		return append(memory.Regrow(dst, len(stored)), stored...), err
 	}
 	if c.codec < 0 || c.codec >= int64(len(codecTable)) {
 		return dst, layout.Unsupported("codec %d is newer than strata", c.codec)
 	}
-	// With room to spare, the codec writes in place and the append below has nothing to copy.
+	// With room to spare, the codec writes in place.
 	dst = memory.Regrow(dst, int(min(c.blockSize, 16*ch.body.length))+1024)
 	decoded, err := codecTable[c.codec](dst[len(dst):], stored, int(c.blockSize))
 	if err != nil {
 		return dst, table.BadCompression.Errorf("the chunk at byte %d does not decompress as %s: %w", ch.body.offset-chunkHeaderSize, c.codecName(), err)
+	}
+	if len(decoded) > 0 && &decoded[0] == &dst[:len(dst)+1][len(dst)] {
+		return dst[:len(dst)+len(decoded)], nil // append would copy it onto itself
 	}
 	return append(dst, decoded...), nil
 }

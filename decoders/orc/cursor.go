@@ -46,27 +46,33 @@ func (c *cursor) fetch(offset, length int64) ([]byte, error) {
 }
 
 // more appends the next chunk to the unread bytes. It returns ErrShort at the end of the stream.
-func (c *cursor) more() error {
+func (c *cursor) more() (err error) {
 	if c.next >= c.stream.end() {
 		return encodings.ErrShort
-	}
-	codec := c.stripe.file.script.compression
-	ch, err := codec.chunkAt(c.fetch, c.next, c.stream.end())
-	if c.latest, c.next = c.next, ch.body.end(); err != nil {
-		return err
 	}
 	if len(c.unread) < len(c.buffer) {
 		c.buffer = append(c.buffer[:0], c.unread...)
 	}
-	before := len(c.buffer)
-	c.buffer, err = codec.appendChunk(c.buffer, c.fetch, ch)
+	c.buffer, err = c.appendChunk(c.buffer)
+	c.unread = c.buffer
+	return err
+}
+
+// appendChunk appends the next chunk to a buffer that nothing else refers to.
+func (c *cursor) appendChunk(dst []byte) ([]byte, error) {
+	codec, before := c.stripe.file.script.compression, len(dst)
+	ch, err := codec.chunkAt(c.fetch, c.next, c.stream.end())
+	if c.latest, c.next = c.next, ch.body.end(); err != nil {
+		return dst, err
+	}
+	dst, err = codec.appendChunk(dst, c.fetch, ch)
 	if c.next >= c.stream.end() && c.stream.length <= 4*readAhead {
 		c.window.Free() // thousands of columns may be open at once
 	}
-	if c.unread = c.buffer; c.trail != nil {
-		c.noteChunk(len(c.buffer) - before)
+	if c.trail != nil {
+		c.noteChunk(len(dst) - before)
 	}
-	return err
+	return dst, err
 }
 
 // take returns the next n bytes, which stay valid until the next call.
@@ -88,7 +94,16 @@ func (c *cursor) appendBytes(dst []byte, n int) ([]byte, error) {
 		if dst, c.unread, n = append(memory.Regrow(dst, part), c.unread[:part]...), c.unread[part:], n-part; n == 0 {
 			return dst, nil
 		}
-		if err := c.more(); err != nil {
+		var err error
+		if end := len(dst) + n; int64(n) < c.stripe.file.script.blockSize || c.next >= c.stream.end() {
+			err = c.more()
+		} else { // the whole chunk is wanted, so it skips the buffer, unless it is longer than it should be
+			dst, err = c.appendChunk(dst)
+			kept := min(len(dst), end)
+			c.buffer = append(c.buffer[:0], dst[kept:]...)
+			dst, c.unread, n = dst[:kept], c.buffer, end-kept
+		}
+		if err != nil {
 			return dst, c.fail(err)
 		}
 	}

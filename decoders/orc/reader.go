@@ -229,15 +229,9 @@ func (r *columnReader) readIndices(v *table.Vector, n int) error {
 	}
 	v.Use(r.dictionary)
 	v.Indices, _ = encodings.Extend(v.Indices, n)
-	narrow, size := v.Indices[:len(indices)], int64(r.dictionary.Values.Len)
-	if sound := table.IntsBetween(indices, 0, uint64(size)); sound < n {
+	size := int64(r.dictionary.Values.Len)
+	if sound := encodings.Narrow(v.Indices, indices, size-1); sound < n {
 		return data.fail(checkIndex(indices[sound], size))
-	}
-	for ; len(indices) >= 4 && len(narrow) >= 4; indices, narrow = indices[4:], narrow[4:] {
-		narrow[0], narrow[1], narrow[2], narrow[3] = uint32(indices[0]), uint32(indices[1]), uint32(indices[2]), uint32(indices[3])
-	}
-	for i, index := range indices {
-		narrow[i] = uint32(index)
 	}
 	return nil
 }

@@ -29,7 +29,13 @@ func (ft *footer) fileStatistics(c *column) *statistics {
 }
 
 func (ft *footer) parseStatistics(c *column, data []byte) *statistics {
-	s := &statistics{values: -1}
+	return new(statistics).parse(ft, c, data)
+}
+
+// parse keeps the memory of the bounds that s had.
+func (s *statistics) parse(ft *footer, c *column, data []byte) *statistics {
+	s.bounds.Reset()
+	s.values, s.totalLength, s.hasNull, s.hasSum, s.sumIsNaN = -1, 0, nil, false, false
 	var r protobuf.Reader
 	for f := range r.Fields(data) {
 		switch {

@@ -185,20 +185,22 @@ type position struct {
 	values, bits int64
 }
 
-// slots lists the parts of a position that a row index stores for a stream, with their names.
-func (s *stripe) slots(plan streamPlan, p *position) (slots []*int64, names []string) {
-	add := func(stored bool, slot *int64, name string) {
-		if stored && !plan.unindexed {
-			slots, names = append(slots, slot), append(names, name)
-		}
+// slot is a part of a position, and says whether a row index stores it for a stream.
+type slot struct {
+	stored bool
+	number *int64
+	name   string
+}
+
+func (s *stripe) slots(plan streamPlan, p *position) [5]slot {
+	indexed, compressed := !plan.unindexed, s.file.script.codec != codecNone
+	return [...]slot{
+		{indexed && compressed, &p.chunk, "chunk"},
+		{indexed && !compressed, &p.chunk, "offset"},
+		{indexed && compressed, &p.inside, "offset"},
+		{indexed && plan.scheme != 0, &p.values, "skip"},
+		{indexed && plan.bits, &p.bits, "bit"},
 	}
-	compressed := s.file.script.codec != codecNone
-	add(compressed, &p.chunk, "chunk")
-	add(!compressed, &p.chunk, "offset")
-	add(compressed, &p.inside, "offset")
-	add(plan.scheme != 0, &p.values, "skip")
-	add(plan.bits, &p.bits, "bit")
-	return slots, names
 }
 
 // positions shares out an entry's numbers among a column's streams. ok is false if they do not fit.
@@ -206,12 +208,12 @@ func (s *stripe) positions(c *column, plans []streamPlan, numbers []int64) (posi
 	positions = make([]position, len(plans))
 	for i, plan := range plans {
 		p := &positions[i]
-		slots, _ := s.slots(plan, p)
-		if len(numbers) < len(slots) {
-			return nil, false
-		}
-		for _, slot := range slots {
-			*slot, numbers = numbers[0], numbers[1:]
+		for _, slot := range s.slots(plan, p) {
+			if slot.stored && len(numbers) == 0 {
+				return nil, false
+			} else if slot.stored {
+				*slot.number, numbers = numbers[0], numbers[1:]
+			}
 		}
 		if min(p.chunk, p.inside, p.values, p.bits) < 0 || p.chunk > s.find(c, plan.kind).length || p.bits > 8 || p.values > 1<<31 {
 			return nil, false
@@ -229,8 +231,9 @@ func (s *stripe) rowIndex(c *column) ([][]byte, error) {
 	return entries, s.file.fault(at.offset, cmp.Or(err, r.Err))
 }
 
-func entryPositions(entry []byte) (numbers []int64) {
+func entryPositions(entry []byte) []int64 {
 	var r protobuf.Reader
+	numbers := make([]int64, 0, 10)
 	for f := range r.Fields(entry) {
 		if f.Number == 1 {
 			numbers = r.Ints(numbers, f)

@@ -127,7 +127,12 @@ func (s *stripeView) describePosition(n *layout.Node, c *column, entry *protobuf
 	plans, _ := s.plans(c) // with no plans the number stays bare
 	positions, ok := s.positions(c, plans, entryPositions(entry.Bytes))
 	for i := 0; ok && i < len(plans); i++ {
-		_, names := s.slots(plans[i], new(position))
+		var names []string
+		for _, slot := range s.slots(plans[i], new(position)) {
+			if slot.stored {
+				names = append(names, slot.name)
+			}
+		}
 		if index >= len(names) {
 			index -= len(names)
 			continue

@@ -93,15 +93,46 @@ done:
 	JAE      done                        \
 	CMPQ     R11, AX
 
+DATA counting<>+0(SB)/8, $0x0706050403020100
+DATA counting<>+8(SB)/8, $0x0f0e0d0c0b0a0908
+DATA counting<>+16(SB)/8, $0x1716151413121110
+DATA counting<>+24(SB)/8, $0x1f1e1d1c1b1a1918
+GLOBL counting<>(SB), RODATA|NOPTR, $32
+
+// BELOW clears the zero flag if one window of 32 bytes is less than another, at a byte that lies among the first R13.
+#define BELOW(less, more) \
+	VPCMPGTB  less, more, Y2 \
+	VPCMPGTB  more, less, Y3 \
+	VPMOVMSKB Y2, AX         \
+	VPMOVMSKB Y3, R11        \
+	BLSMSKL   R11, R11       \
+	ANDL      R13, AX        \
+	TESTL     R11, AX
+
+// Nearly every string starts as both bounds do, and is told from both by the 32 bytes after that, whatever their lengths.
+// R15 counts the bytes that the bounds share, up to 32, and Y4 marks them. Y5 makes bytes signed, and Y6 and Y7 are the bounds' windows.
 TEXT ·stringsBetweenKernel(SB), NOSPLIT, $0-72
-	MOVQ data_base+0(FP), SI
-	MOVQ data_len+8(FP), R10
-	MOVQ refs_base+24(FP), DI
-	MOVQ refs_len+32(FP), CX
-	MOVQ low+48(FP), R8
-	MOVQ high+56(FP), R9
-	SUBQ $const_kernelSpan, R10
-	XORQ DX, DX
+	MOVQ         data_base+0(FP), SI
+	MOVQ         data_len+8(FP), R10
+	MOVQ         refs_base+24(FP), DI
+	MOVQ         refs_len+32(FP), CX
+	MOVQ         low+48(FP), R8
+	MOVQ         high+56(FP), R9
+	SUBQ         $const_kernelSpan, R10
+	XORQ         DX, DX
+	VMOVDQU      (R8), Y8
+	VPCMPEQB     (R9), Y8, Y4
+	VPMOVMSKB    Y4, R15
+	NOTL         R15
+	TZCNTL       R15, R15
+	VMOVD        R15, X4
+	VPBROADCASTB X4, Y4
+	VPCMPGTB     counting<>(SB), Y4, Y4
+	MOVL         $0x80, AX
+	VMOVD        AX, X5
+	VPBROADCASTB X5, Y5
+	VPXOR        (R8)(R15*1), Y5, Y6
+	VPXOR        (R9)(R15*1), Y5, Y7
 
 next:
 	CMPQ    DX, CX
@@ -111,6 +142,26 @@ next:
 	CMPQ    BX, R10
 	JGT     done
 	ADDQ    SI, BX
+	VPXOR   (BX), Y8, Y0
+	VPTEST  Y4, Y0
+	JNE     whole
+	MOVQ    R12, AX
+	SUBQ    R15, AX
+	JLS     whole
+	MOVL    $32, R13
+	CMPQ    AX, R13
+	CMOVQHI R13, AX
+	MOVL    $-1, R13
+	BZHIL   AX, R13, R13
+	VPXOR   (BX)(R15*1), Y5, Y0
+	BELOW(Y6, Y0)
+	JEQ     whole
+	BELOW(Y0, Y7)
+	JEQ     whole
+	INCQ    DX
+	JMP     next
+
+whole:
 	VMOVDQU (BX), Y0
 	VMOVDQU 32(BX), Y1
 	COMPARE(R8)

@@ -37,7 +37,7 @@ const kernelSpan = 64
 // ReadPast is the spare capacity that lets a buffer's last strings be spelled as fast as the others.
 const ReadPast = kernelSpan
 
-// bound is a string, with a copy of its start that is safe to read whole.
+// bound is a string, with a copy of its start that zeros fill out.
 type bound struct {
 	head  [kernelSpan]byte
 	value []byte
@@ -45,7 +45,7 @@ type bound struct {
 
 func (b *bound) set(value []byte) {
 	b.value = value
-	copy(b.head[:], value)
+	clear(b.head[copy(b.head[:], value):])
 }
 
 // stringsBetween passes strings that lie between two others.

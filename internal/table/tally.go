@@ -99,8 +99,13 @@ func (t *Tally) unseen(v *Vector) *Vector {
 func (t *Tally) distinct(dst, indices []uint32) []uint32 {
 	marks, _ := encodings.Extend(t.marks[:0], len(t.seen))
 	clear(marks)
-	for _, index := range indices {
-		marks[index] = 1
+	for some := range slices.Chunk(indices, max(len(marks), 256)) {
+		for _, index := range some {
+			marks[index] = 1
+		}
+		if bytes.IndexByte(marks, 0) < 0 {
+			break
+		}
 	}
 	count := 0
 	for index, mark := range marks {
