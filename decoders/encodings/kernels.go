@@ -43,6 +43,33 @@ func Narrow(dst []uint32, src []int64, most int64) (count int) {
 	return count
 }
 
+// progression fills dst with numbers that are a step apart.
+func progression(dst []int64, first, step int64) {
+	at := 0
+	if hasKernels {
+		at = progressionKernel(dst, first, step)
+	}
+	for value := first + int64(at)*step; at < len(dst); at, value = at+1, value+step {
+		dst[at] = value
+	}
+}
+
+// NanosOf undoes ORC's packing of trailing zeros: the low three bits, unless 0, count one fewer than were dropped.
+func NanosOf(stored int64) int64 { return stored >> 3 * int64(droppedZeros[stored&7]) }
+
+var droppedZeros = [8]int32{1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8}
+
+// Moments adds a base to seconds and unpacks their nanoseconds, for as long as neither is negative and those are under a second. It returns how many.
+func Moments(seconds []int64, nanos []int32, stored []int64, base int64) (at int) {
+	if seconds, nanos = seconds[:len(stored)], nanos[:len(stored)]; hasKernels {
+		at = momentsKernel(seconds, nanos, stored, base, &droppedZeros)
+	}
+	for ; at < len(stored) && seconds[at]+base >= 0 && uint64(NanosOf(stored[at])) < 1e9; at++ {
+		seconds[at], nanos[at] = seconds[at]+base, int32(NanosOf(stored[at]))
+	}
+	return at
+}
+
 // Greatest is slices.Max, and 0 for none.
 func Greatest(indices []uint32) (greatest uint32) {
 	if hasKernels {

@@ -41,3 +41,9 @@ func narrowRunsKernel(dst []int64, data []byte, signed bool, trail *RunTrail, of
 
 //go:noescape
 func narrowKernel(dst []uint32, src []int64, most int64) int
+
+//go:noescape
+func progressionKernel(dst []int64, first, step int64) int
+
+//go:noescape
+func momentsKernel(seconds []int64, nanos []int32, stored []int64, base int64, factors *[8]int32) int

@@ -14,10 +14,16 @@ DATA lanes<>+64(SB)/8, $0x0001020304050607
 DATA lanes<>+72(SB)/8, $0x08090a0b0c0d0e0f
 GLOBL lanes<>(SB), RODATA|NOPTR, $80
 
-// FOUR shifts a number to the top of each word, and then down by X5. Y7 is 1 to undo a zigzag, and else 0.
+// UNSIGNED shifts a number to the top of each word, and then down by Y5.
+#define UNSIGNED(words, shifts, to) \
+	VPSLLVQ shifts, words, Y0 \
+	VPSRLVQ Y5, Y0, Y0        \
+	VMOVDQU Y0, to
+
+// FOUR also undoes a zigzag if Y7 is 1, and not if it is 0.
 #define FOUR(words, shifts, to) \
 	VPSLLVQ shifts, words, Y0 \
-	VPSRLQ  X5, Y0, Y0        \
+	VPSRLVQ Y5, Y0, Y0        \
 	VPAND   Y7, Y0, Y1        \
 	VPSRLVQ Y7, Y0, Y0        \
 	VPSUBQ  Y1, Y8, Y1        \
@@ -46,6 +52,7 @@ TEXT ·unpackKernel(SB), NOSPLIT, $0-72
 	MOVQ           $64, AX
 	SUBQ           BX, AX
 	VMOVQ          AX, X5
+	VPBROADCASTQ   X5, Y5
 
 	// Y3 and Y4 shift each number of the two halves to the top of its word.
 	VMOVQ        BX, X0
@@ -329,6 +336,22 @@ DATA places<>+48(SB)/8, $6
 DATA places<>+56(SB)/8, $7
 GLOBL places<>(SB), RODATA|NOPTR, $64
 
+#define SIXTEENS(four, loop) \
+loop:                            \
+	VPBROADCASTQ (R12), Y2       \
+	VPSHUFB      Y6, Y2, Y2      \
+	four(Y2, Y3, (R13))          \
+	four(Y2, Y4, 32(R13))        \
+	VPBROADCASTQ (R12)(R9*1), Y2 \
+	VPSHUFB      Y6, Y2, Y2      \
+	four(Y2, Y3, 64(R13))        \
+	four(Y2, Y4, 96(R13))        \
+	LEAQ         (R12)(R9*2), R12 \
+	ADDQ         $128, R13       \
+	SUBQ         $16, CX         \
+	JGT          loop            \
+	JMP          run
+
 // A repeat is taken for numbers that are packed with a stride of no bits, so the two kinds need no branch.
 // BX counts bytes and DX numbers. Of a run, CX is the count, R8 the width, R9 the stride, R10 the header's size and R11 its own.
 TEXT ·narrowRunsKernel(SB), NOSPLIT, $0-88
@@ -406,29 +429,90 @@ unpack:
 	NEGL         R8
 	ADDL         $64, R8
 	VMOVQ        R8, X5
+	VPBROADCASTQ X5, Y5
 	LEAQ         (SI)(BX*1), R12
 	ADDQ         R10, R12
 	LEAQ         (DI)(DX*8), R13
 	ADDQ         R11, BX
 	ADDQ         CX, DX
-
-sixteen:
-	VPBROADCASTQ (R12), Y2
-	VPSHUFB      Y6, Y2, Y2
-	FOUR(Y2, Y3, (R13))
-	FOUR(Y2, Y4, 32(R13))
-	VPBROADCASTQ (R12)(R9*1), Y2
-	VPSHUFB      Y6, Y2, Y2
-	FOUR(Y2, Y3, 64(R13))
-	FOUR(Y2, Y4, 96(R13))
-	LEAQ         (R12)(R9*2), R12
-	ADDQ         $128, R13
-	SUBQ         $16, CX
-	JGT          sixteen
-	JMP          run
+	CMPB         signed+48(FP), $0
+	JNE          zigzags
+	SIXTEENS(UNSIGNED, plain)
+	SIXTEENS(FOUR, zigzags)
 
 done:
 	VZEROUPPER
 	MOVQ DX, count+72(FP)
 	MOVQ BX, used+80(FP)
+	RET
+
+// Y2 has the next four numbers, and Y1 four steps.
+TEXT ·progressionKernel(SB), NOSPLIT, $0-48
+	MOVQ         dst_base+0(FP), DI
+	MOVQ         dst_len+8(FP), CX
+	VPBROADCASTQ first+24(FP), Y2
+	VPBROADCASTQ step+32(FP), Y1
+	VPXOR        Y8, Y8, Y8
+	VPBLENDD     $0x33, Y8, Y1, Y0
+	VPADDQ       Y0, Y2, Y2
+	VPADDQ       Y1, Y1, Y1
+	VPBLENDD     $0x0f, Y8, Y1, Y0
+	VPADDQ       Y0, Y2, Y2
+	VPADDQ       Y1, Y1, Y1
+	ANDQ         $-8, CX
+	MOVQ         CX, ret+40(FP)
+	JEQ          done
+
+next:
+	VMOVDQU Y2, (DI)
+	VPADDQ  Y1, Y2, Y2
+	VMOVDQU Y2, 32(DI)
+	VPADDQ  Y1, Y2, Y2
+	ADDQ    $64, DI
+	SUBQ    $8, CX
+	JNE     next
+
+done:
+	VZEROUPPER
+	RET
+
+// It stops before four moments of which one is negative, is not stored as 32 bits of nanoseconds, or has a second's worth of them.
+TEXT ·momentsKernel(SB), NOSPLIT, $0-96
+	MOVQ         seconds_base+0(FP), DI
+	MOVQ         nanos_base+24(FP), R8
+	MOVQ         stored_base+48(FP), SI
+	MOVQ         stored_len+56(FP), CX
+	VPBROADCASTQ base+72(FP), Y4
+	MOVQ         factors+80(FP), BX
+	VMOVDQU      (BX), Y5
+	SPLAT($999999999, Y6)
+	SPLAT($0x7ffffffff, Y7)
+	ANDQ         $-4, CX
+	XORQ         DX, DX
+
+next:
+	CMPQ         DX, CX
+	JEQ          done
+	VMOVDQU      (SI)(DX*8), Y0
+	VPADDQ       (DI)(DX*8), Y4, Y1
+	VPSUBQ       Y0, Y7, Y2
+	VPOR         Y0, Y2, Y2
+	VPERMD       Y5, Y0, Y3
+	VPSRLQ       $3, Y0, Y0
+	VPMULUDQ     Y3, Y0, Y0
+	VPSUBQ       Y0, Y6, Y3
+	VPOR         Y1, Y2, Y2
+	VPOR         Y3, Y2, Y2
+	VTESTPD      Y2, Y2
+	JNE          done
+	VMOVDQU      Y1, (DI)(DX*8)
+	VEXTRACTI128 $1, Y0, X1
+	VSHUFPS      $0x88, X1, X0, X0
+	VMOVDQU      X0, (R8)(DX*4)
+	ADDQ         $4, DX
+	JMP          next
+
+done:
+	VZEROUPPER
+	MOVQ DX, ret+88(FP)
 	RET

@@ -19,3 +19,7 @@ func widenKernel(unsafe.Pointer, []byte, bool) int { return 0 }
 func narrowRunsKernel([]int64, []byte, bool, *RunTrail, int64) (count, used int) { return 0, 0 }
 
 func narrowKernel([]uint32, []int64, int64) int { return 0 }
+
+func progressionKernel([]int64, int64, int64) int { return 0 }
+
+func momentsKernel([]int64, []int32, []int64, int64, *[8]int32) int { return 0 }

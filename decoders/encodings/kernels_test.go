@@ -23,6 +23,13 @@ func TestKernelsAgreeWithTheirPortableForms(t *testing.T) {
 		for range random.IntN(150) {
 			varints = binary.AppendVarint(varints, int64(random.Uint64())>>(64-1-random.IntN(widest)))
 		}
+		fractions := make([]int64, count)
+		for i := range fractions {
+			zeros := random.IntN(8)
+			if fractions[i] = random.Int64N(1e9/int64(droppedZeros[zeros]))<<3 | int64(zeros); random.IntN(100) == 0 {
+				fractions[i] = int64(random.Uint64()) >> random.IntN(64)
+			}
+		}
 		run := func(withKernels bool) []any {
 			hasKernels = withKernels
 			unpacked, read := make([]int64, count), make([]int64, count)
@@ -36,7 +43,10 @@ func TestKernelsAgreeWithTheirPortableForms(t *testing.T) {
 			Floats(floats, packed, 4)
 			narrowed := make([]uint32, count)
 			narrowed = narrowed[:Narrow(narrowed, unpacked, int64(1)<<(round/65%33)-1-int64(round%3/2))]
-			return []any{unpacked, read[:n], used, narrowed, indices, Greatest(indices), ints, fmt.Sprintf("%b", floats)}
+			seconds, nanos := make([]int64, count), make([]int32, count)
+			progression(seconds, int64(round%200), int64(round%7-2)<<(round%5*15))
+			moments := Moments(seconds, nanos, fractions, int64(round%9-2))
+			return []any{seconds, nanos, moments, unpacked, read[:n], used, narrowed, indices, Greatest(indices), ints, fmt.Sprintf("%b", floats)}
 		}
 		if got, want := run(usual), run(false); !reflect.DeepEqual(got, want) {
 			t.Fatalf("width %d:\n got %v\nwant %v", width, got, want)

@@ -236,13 +236,7 @@ func (r *Run) Decode(dst []int64, data []byte, signed bool) error {
 
 func (r *Run) accumulate(dst []int64, data []byte, value int64) {
 	if r.Width == 0 || len(dst) <= 2 {
-		step := r.Delta
-		for ; len(dst) >= 4; dst, value = dst[4:], value+4*step {
-			dst[0], dst[1], dst[2], dst[3] = value, value+step, value+2*step, value+3*step
-		}
-		for i := range dst {
-			dst[i], value = value, value+step
-		}
+		progression(dst, value, r.Delta)
 		return
 	}
 	dst[0], dst[1] = value, value+r.Delta

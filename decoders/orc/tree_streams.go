@@ -223,7 +223,7 @@ func (v *streamView) meanTimestamp(number int64, item int) (m meaning, err error
 	bare := strconv.FormatInt(number, 10)
 	m = meaning{bare, bare + " s", fmt.Sprintf("%d seconds have passed since 2015-01-01 00:00 in %s", number, k.zone)}
 	if v.noun == "fraction" {
-		m.short = fmt.Sprint(nanosOf(number), " ns")
+		m.short = fmt.Sprint(encodings.NanosOf(number), " ns")
 		if m.sentence = "the second has no fraction"; number != 0 {
 			m.sentence = fmt.Sprintf("%d packs the digits %d and, in its low three bits, %s to put back: %s",
 				number, number>>3, text.Count(number&7+min(number&7, 1), "zero"), m.short)

@@ -57,19 +57,12 @@ func (s *stripe) clock(c *column) (*clock, error) {
 	})
 }
 
-// nanosOf undoes the packing of trailing zeros: the low three bits, unless 0, count one fewer than were dropped.
-func nanosOf(stored int64) int64 {
-	return stored >> 3 * droppedZeros[stored&7]
-}
-
-var droppedZeros = [8]int64{1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8}
-
 // convert turns v.Ints from DATA's seconds into the wall clock's, and fills v.Nanos from SECONDARY.
 func (k *clock) convert(v *table.Vector, secondary []int64) {
 	v.Nanos, _ = encodings.Extend(v.Nanos[:0], len(secondary))
 	ints, fractions, base := v.Ints[:len(secondary)], v.Nanos[:len(secondary)], k.base
-	for i, stored := range secondary {
-		seconds, nanos := ints[i]+base, nanosOf(stored)
+	for i := encodings.Moments(ints, fractions, secondary, base); i < len(secondary); i++ {
+		seconds, nanos := ints[i]+base, encodings.NanosOf(secondary[i])
 		if seconds < 0 && nanos > 999_999 {
 			seconds-- // writers round towards zero (ORC-763)
 		}

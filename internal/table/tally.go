@@ -5,6 +5,7 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"github.com/segmentio/asm/ascii"
 	fastutf8 "github.com/segmentio/asm/utf8"
 
 	"strata/decoders/encodings"
@@ -61,9 +62,10 @@ func FirstBadText(v *Vector) []byte {
 	data, whole := v.Bytes.Data, fastutf8.Validation(fastutf8.Invalid)
 	// Unless they are a few entries of a large dictionary, it is faster to look at them all at once.
 	if len(data) <= 256*len(v.Bytes.Refs) {
-		if whole = fastutf8.Validate(data); whole.IsASCII() {
+		if ascii.Valid(data) {
 			return nil
 		}
+		whole = fastutf8.Validate(data)
 	}
 	between := func(at uint32) bool { return int(at) == len(data) || utf8.RuneStart(data[at]) }
 	for i, ref := range v.Bytes.Refs {
