@@ -31,11 +31,28 @@ func (c *chunk) readDictionary(fetch fetcher, offset int64, scratch *[]byte) (*t
 		return nil, fmt.Errorf("the dictionary claims %d entries in %d bytes", h.values, len(data))
 	}
 	dictionary := &table.Dictionary{Values: table.Vector{Len: h.values}}
+	if c.compressed(&h) && len(data) > smallChunk && c.leaf.inherit(&dictionary.Values, data) {
+		*scratch = nil
+	}
 	if err := c.leaf.plainDecoder(data)(&dictionary.Values, h.values); err != nil {
 		return nil, err
 	}
 	c.leaf.convert(&dictionary.Values, 0)
 	return dictionary, nil
+}
+
+// inherit gives a page's memory to an empty vector, if plain values would be decoded to just where they lie.
+func (l *leaf) inherit(v *table.Vector, page []byte) bool {
+	switch l.physical {
+	case typeByteArray, typeFixed:
+		v.Bytes.Data = page[:0]
+	case typeInt64:
+		v.Ints = memory.Recast[int64](page)
+	case typeDouble:
+		v.Floats = memory.Recast[float64](page)
+	default:
+	}
+	return cap(v.Bytes.Data)+cap(v.Ints)+cap(v.Floats) > 0
 }
 
 type pageBuffers struct {

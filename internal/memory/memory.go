@@ -21,6 +21,15 @@ func bytesOf[T Plain](s []T) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), cap(s)*widthOf[T]())
 }
 
+// Recast returns a buffer's capacity as an empty slice of another type, or nil if it is not aligned for that.
+func Recast[T Plain](buffer []byte) []T {
+	start := unsafe.Pointer(unsafe.SliceData(buffer))
+	if uintptr(start)%uintptr(widthOf[T]()) != 0 || cap(buffer) < widthOf[T]() {
+		return nil
+	}
+	return unsafe.Slice((*T)(start), cap(buffer)/widthOf[T]())[:0]
+}
+
 var unreturned atomic.Int64
 
 // Make returns bytes of unspecified content that nobody will free. So only the first few come from the slab.
