@@ -49,6 +49,29 @@ func TestKernelsAgreeWithTheirPortableForms(t *testing.T) {
 	}
 }
 
+func TestStringsAreBetweenBoundsJustWhenTheySortSo(t *testing.T) {
+	random := rand.New(rand.NewPCG(9, 10))
+	for range 20_000 {
+		var texts encodings.Strings
+		stem := make([]byte, random.IntN(80))
+		for range 3 {
+			for range random.IntN(3) * min(len(stem), 1) {
+				stem[random.IntN(len(stem))] = "\x00a\x7f\x80\xff"[random.IntN(5)]
+			}
+			texts.Add(stem[:len(stem)-random.IntN(2)*random.IntN(len(stem)+1)])
+		}
+		texts.Add(bytes.Repeat([]byte{byte(random.Uint32())}, kernelSpan))
+		var low, high bound
+		low.set(texts.At(3))
+		low.set(texts.At(0))
+		high.set(texts.At(2))
+		want := bit(bytes.Compare(texts.At(0), texts.At(1)) <= 0 && bytes.Compare(texts.At(1), texts.At(2)) <= 0)
+		if got := stringsBetween(texts.Data, texts.Refs[1:2], &low, &high); got != want {
+			t.Fatalf("%q: %d are between", texts.All()[:3], got)
+		}
+	}
+}
+
 func TestSpellingKernelsAgreeWithTheirPortableForms(t *testing.T) {
 	defer func(usual bool) { hasKernels = usual }(hasKernels)
 	usual, random := hasKernels, rand.New(rand.NewPCG(7, 8))
