@@ -15,6 +15,10 @@ func mapHuge(size int) []byte {
 }
 
 func adviseHuge(data []byte) {
-	toPage := int(-uintptr(unsafe.Pointer(unsafe.SliceData(data)))) & (syscall.Getpagesize() - 1)
-	_ = syscall.Madvise(data[toPage:], syscall.MADV_HUGEPAGE) // it is only advice
+	adviseHugeAt(uintptr(unsafe.Pointer(unsafe.SliceData(data))), uintptr(len(data)))
+}
+
+func adviseHugeAt(address, size uintptr) {
+	toPage := min(-address&uintptr(syscall.Getpagesize()-1), size)
+	_, _, _ = syscall.RawSyscall(syscall.SYS_MADVISE, address+toPage, size-toPage, syscall.MADV_HUGEPAGE) // it is only advice
 }
