@@ -20,8 +20,8 @@ type Slice[U any] struct {
 	// UnitFirst is the unit's first row in the file, and Row the batch's first row in the unit.
 	UnitFirst, Row int64
 	Rows           int
-	// last says that no slice follows.
-	last bool
+	// last says that no slice follows, and endsSpan that none follows straight on.
+	last, endsSpan bool
 }
 
 // ColumnReader decodes one stored column of a slice. It is given slices in order, one at a time, perhaps with gaps.
@@ -129,7 +129,7 @@ func (c *columnar[U]) Next() (Job, error) {
 	rows := min(span.Count, c.units.Rows[c.unit]-slice.Row, c.batchRows)
 	slice.Rows, c.jobs = int(rows), turn+1
 	if span.First, span.Count = span.First+rows, span.Count-rows; span.Count == 0 {
-		c.spans, slice.last = c.spans[1:], len(c.spans) == 1
+		c.spans, slice.last, slice.endsSpan = c.spans[1:], len(c.spans) == 1, true
 	}
 	// After a jump, each column has a page to find and open, and perhaps a dictionary.
 	const largeUnit = 4 * batchRows
@@ -196,11 +196,11 @@ func (c *column[U]) take(slice Slice[U], turn int, into *Vector) error {
 	}
 	if c.err == nil && slice.Rows > 0 {
 		c.err = Guard(func() error { return c.Read(slice, into) })
+		if c.err == nil && slice.endsSpan && c.Free != nil {
+			c.err = into.detach()
+		}
 	}
 	if c.turn++; slice.last && c.Free != nil && c.err == nil {
-		if slice.Rows > 0 {
-			into.detach()
-		}
 		c.Free()
 	}
 	c.changed.Broadcast()

@@ -53,10 +53,11 @@ func (v *Vector) Use(d *Dictionary) {
 	}
 }
 
-// detach lets go of a dictionary of numbers, if the vector refers to just a few. Its memory is then warm for the next column's.
-func (v *Vector) detach() {
-	if d := v.Dictionary; d != nil && len(d.Values.Bytes.Refs) == 0 && len(v.Indices) < d.Values.Len/8 {
-		_ = v.Flatten() // only strings can fail it
+// detach lets go of a dictionary, if the vector refers to just a few of its entries. Batches of scattered rows would hold one each.
+func (v *Vector) detach() (err error) {
+	if d := v.Dictionary; d != nil && len(v.Indices) < d.Values.Len/8 {
+		err = v.Flatten()
 		v.held.Swap(nil).Release()
 	}
+	return err
 }
