@@ -7,6 +7,8 @@ import (
 	"unsafe"
 
 	"golang.org/x/sys/cpu"
+
+	"strata/internal/memory"
 )
 
 // LittleEndian reads len(dst) signed integers of 4 or 8 bytes each.
@@ -48,7 +50,7 @@ func widen[T int64 | float64](dst []T, src []byte, floats bool) int {
 
 func words[T int64 | float64](dst []T, src []byte) {
 	raw := unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(dst))), 8*len(dst))
-	copy(raw, src)
+	memory.Append(raw[:0], src)
 	for at := 0; cpu.IsBigEndian && at < len(raw); at += 8 {
 		slices.Reverse(raw[at : at+8])
 	}

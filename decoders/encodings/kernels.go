@@ -59,15 +59,22 @@ func NanosOf(stored int64) int64 { return stored >> 3 * int64(droppedZeros[store
 
 var droppedZeros = [8]int32{1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8}
 
-// Moments adds a base to seconds and unpacks their nanoseconds, for as long as neither is negative and those are under a second. It returns how many.
-func Moments(seconds []int64, nanos []int32, stored []int64, base int64) (at int) {
+// Moments adds a base to ORC's seconds, and unpacks their stored nanoseconds.
+func Moments(seconds []int64, nanos []int32, stored []int64, base int64) {
+	at := 0
 	if seconds, nanos = seconds[:len(stored)], nanos[:len(stored)]; hasKernels {
 		at = momentsKernel(seconds, nanos, stored, base, &droppedZeros)
 	}
-	for ; at < len(stored) && seconds[at]+base >= 0 && uint64(NanosOf(stored[at])) < 1e9; at++ {
-		seconds[at], nanos[at] = seconds[at]+base, int32(NanosOf(stored[at]))
+	for ; at < len(stored); at++ {
+		whole, part := seconds[at]+base, NanosOf(stored[at])
+		if whole < 0 && part > 999_999 {
+			whole-- // writers round towards zero (ORC-763)
+		}
+		if whole, part = whole+part/1e9, part%1e9; part < 0 {
+			whole, part = whole-1, part+1e9
+		}
+		seconds[at], nanos[at] = whole, int32(part)
 	}
-	return at
 }
 
 // Greatest is slices.Max, and 0 for none.

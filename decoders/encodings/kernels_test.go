@@ -45,8 +45,8 @@ func TestKernelsAgreeWithTheirPortableForms(t *testing.T) {
 			narrowed = narrowed[:Narrow(narrowed, unpacked, int64(1)<<(round/65%33)-1-int64(round%3/2))]
 			seconds, nanos := make([]int64, count), make([]int32, count)
 			progression(seconds, int64(round%200), int64(round%7-2)<<(round%5*15))
-			moments := Moments(seconds, nanos, fractions, int64(round%9-2))
-			return []any{seconds, nanos, moments, unpacked, read[:n], used, narrowed, indices, Greatest(indices), ints, fmt.Sprintf("%b", floats)}
+			Moments(seconds, nanos, fractions, int64(round%9-2))
+			return []any{seconds, nanos, unpacked, read[:n], used, narrowed, indices, Greatest(indices), ints, fmt.Sprintf("%b", floats)}
 		}
 		if got, want := run(usual), run(false); !reflect.DeepEqual(got, want) {
 			t.Fatalf("width %d:\n got %v\nwant %v", width, got, want)

@@ -61,7 +61,7 @@ func (s *Strings) Store(data []byte) error {
 	if len(s.Data)+len(data) > math.MaxUint32 {
 		return errTooLarge
 	}
-	s.Data = append(memory.Grow(s.Data, len(data)), data...)
+	s.Data = memory.Append(memory.Grow(s.Data, len(data)), data)
 	return nil
 }
 

@@ -76,10 +76,7 @@ func (c compression) appendChunk(dst []byte, fetch fetcher, ch chunk) ([]byte, e
 	if err != nil {
 		return dst, table.BadCompression.Errorf("the chunk at byte %d does not decompress as %s: %w", ch.body.offset-chunkHeaderSize, c.codecName(), err)
 	}
-	if len(decoded) > 0 && &decoded[0] == &dst[:len(dst)+1][len(dst)] {
-		return dst[:len(dst)+len(decoded)], nil // append would copy it onto itself
-	}
-	return append(dst, decoded...), nil
+	return memory.Append(dst, decoded), nil
 }
 
 // readWhole decodes a footer or an index.

@@ -3,6 +3,7 @@ package orc
 import (
 	"cmp"
 	"fmt"
+	"iter"
 
 	"strata/decoders/encodings"
 	"strata/decoders/protobuf"
@@ -185,21 +186,25 @@ type position struct {
 	values, bits int64
 }
 
-// slot is a part of a position, and says whether a row index stores it for a stream.
-type slot struct {
-	stored bool
-	number *int64
-	name   string
-}
-
-func (s *stripe) slots(plan streamPlan, p *position) [5]slot {
-	indexed, compressed := !plan.unindexed, s.file.script.codec != codecNone
-	return [...]slot{
-		{indexed && compressed, &p.chunk, "chunk"},
-		{indexed && !compressed, &p.chunk, "offset"},
-		{indexed && compressed, &p.inside, "offset"},
-		{indexed && plan.scheme != 0, &p.values, "skip"},
-		{indexed && plan.bits, &p.bits, "bit"},
+// slots names the parts of a position that a row index stores for a stream, in order.
+func (s *stripe) slots(plan streamPlan, p *position) iter.Seq2[string, *int64] {
+	return func(yield func(string, *int64) bool) {
+		compressed := s.file.script.codec != codecNone
+		for _, slot := range [...]struct {
+			stored bool
+			name   string
+			number *int64
+		}{
+			{compressed, "chunk", &p.chunk},
+			{!compressed, "offset", &p.chunk},
+			{compressed, "offset", &p.inside},
+			{plan.scheme != 0, "skip", &p.values},
+			{plan.bits, "bit", &p.bits},
+		} {
+			if slot.stored && !plan.unindexed && !yield(slot.name, slot.number) {
+				return
+			}
+		}
 	}
 }
 
@@ -208,12 +213,11 @@ func (s *stripe) positions(c *column, plans []streamPlan, numbers []int64) (posi
 	positions = make([]position, len(plans))
 	for i, plan := range plans {
 		p := &positions[i]
-		for _, slot := range s.slots(plan, p) {
-			if slot.stored && len(numbers) == 0 {
+		for _, number := range s.slots(plan, p) {
+			if len(numbers) == 0 {
 				return nil, false
-			} else if slot.stored {
-				*slot.number, numbers = numbers[0], numbers[1:]
 			}
+			*number, numbers = numbers[0], numbers[1:]
 		}
 		if min(p.chunk, p.inside, p.values, p.bits) < 0 || p.chunk > s.find(c, plan.kind).length || p.bits > 8 || p.values > 1<<31 {
 			return nil, false

@@ -128,10 +128,8 @@ func (s *stripeView) describePosition(n *layout.Node, c *column, entry *protobuf
 	positions, ok := s.positions(c, plans, entryPositions(entry.Bytes))
 	for i := 0; ok && i < len(plans); i++ {
 		var names []string
-		for _, slot := range s.slots(plans[i], new(position)) {
-			if slot.stored {
-				names = append(names, slot.name)
-			}
+		for name := range s.slots(plans[i], new(position)) {
+			names = append(names, name)
 		}
 		if index >= len(names) {
 			index -= len(names)

@@ -60,18 +60,8 @@ func (s *stripe) clock(c *column) (*clock, error) {
 // convert turns v.Ints from DATA's seconds into the wall clock's, and fills v.Nanos from SECONDARY.
 func (k *clock) convert(v *table.Vector, secondary []int64) {
 	v.Nanos, _ = encodings.Extend(v.Nanos[:0], len(secondary))
-	ints, fractions, base := v.Ints[:len(secondary)], v.Nanos[:len(secondary)], k.base
-	for i := encodings.Moments(ints, fractions, secondary, base); i < len(secondary); i++ {
-		seconds, nanos := ints[i]+base, encodings.NanosOf(secondary[i])
-		if seconds < 0 && nanos > 999_999 {
-			seconds-- // writers round towards zero (ORC-763)
-		}
-		if uint64(nanos) >= 1e9 {
-			carry, rest := table.FloorDiv(nanos, 1e9)
-			seconds, nanos = seconds+carry, rest
-		}
-		ints[i], fractions[i] = seconds, int32(nanos)
-	}
+	ints := v.Ints[:len(secondary)]
+	encodings.Moments(ints, v.Nanos, secondary, k.base)
 	var offset, from, to int64 // the zone's offset, and the instants for which it holds
 	for i := 0; k.zone != time.UTC && i < len(ints); i++ {
 		if ints[i] < from || ints[i] >= to {

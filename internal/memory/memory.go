@@ -63,9 +63,15 @@ func outgrow[T Plain](s []T, n int) []T {
 	if (len(s)+n)*width < leastShared {
 		return slices.Grow(s, n)
 	}
-	buffer := take(max(len(s)+n, cap(s)+cap(s)/4) * width)
-	grown := unsafe.Slice((*T)(unsafe.Pointer(&buffer[0])), len(buffer)/width)
-	return grown[:copy(grown, s)]
+	return append(Recast[T](take(max(len(s)+n, cap(s)+cap(s)/4)*width)), s...)
+}
+
+// Append is append, but moves nothing if the bytes already lie where they are to go.
+func Append(dst, added []byte) []byte {
+	if room := dst[len(dst):cap(dst)]; len(added) <= len(room) && unsafe.SliceData(room) == unsafe.SliceData(added) {
+		return dst[:len(dst)+len(added)]
+	}
+	return append(dst, added...)
 }
 
 func take(size int) (buffer []byte) {

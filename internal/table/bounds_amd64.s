@@ -1,4 +1,5 @@
 #include "go_asm.h"
+#include "kernels_amd64.h"
 #include "textflag.h"
 
 // MASK64 gathers the top bits of the bytes of two registers into one word.
@@ -128,9 +129,7 @@ TEXT ·stringsBetweenKernel(SB), NOSPLIT, $0-72
 	VMOVD        R15, X4
 	VPBROADCASTB X4, Y4
 	VPCMPGTB     counting<>(SB), Y4, Y4
-	MOVL         $0x80, AX
-	VMOVD        AX, X5
-	VPBROADCASTB X5, Y5
+	SPLAT($0x80808080, X5, Y5)
 	VPXOR        (R8)(R15*1), Y5, Y6
 	VPXOR        (R9)(R15*1), Y5, Y7
 
