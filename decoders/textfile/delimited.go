@@ -224,7 +224,7 @@ func (d *delimited) add(of *table.Field, text []byte, v *table.Vector, r *record
 	}
 }
 
-func (d *delimited) newDecoder(wanted []*table.Field, columns *columnSet) func([]byte, []*table.Vector) error {
+func (d *delimited) newDecoder(wanted []*table.Field, columns *columnSet) rowDecoder {
 	if isWhole(wanted) {
 		return wholeDecoder(d.newSpeller(columns))
 	}

@@ -125,7 +125,7 @@ func compact(value []byte) string {
 	return string(out)
 }
 
-func (j jsonRows) newDecoder(fields []*table.Field, columns *columnSet) func([]byte, []*table.Vector) error {
+func (j jsonRows) newDecoder(fields []*table.Field, columns *columnSet) rowDecoder {
 	if isWhole(fields) {
 		return wholeDecoder(func(out, row []byte) ([]byte, error) {
 			if row[j.valueStart(row)] == '{' {

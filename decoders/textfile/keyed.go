@@ -33,7 +33,7 @@ type usualKey struct {
 	routes []route
 }
 
-func keyedDecoder(fields []*table.Field, columns *columnSet, each members) func([]byte, []*table.Vector) error {
+func keyedDecoder(fields []*table.Field, columns *columnSet, each members) rowDecoder {
 	known, _ := columns.all()
 	k := &keyed{fields: fields, routes: map[string][]route{}, found: make([]encodings.Ref, len(fields))}
 	for i, field := range fields {
@@ -85,7 +85,7 @@ func (k *keyed) take(key, value []byte) {
 }
 
 // wholeDecoder fills one vector with rows that spell appends as JSON objects.
-func wholeDecoder(spell func(out, row []byte) ([]byte, error)) func([]byte, []*table.Vector) error {
+func wholeDecoder(spell func(out, row []byte) ([]byte, error)) rowDecoder {
 	return func(row []byte, vectors []*table.Vector) error {
 		cells := &vectors[0].Bytes
 		start := len(cells.Data)

@@ -1,10 +1,10 @@
 package textfile
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io"
+	"slices"
 	"strconv"
 	"sync"
 	"unicode/utf8"
@@ -58,42 +58,74 @@ func (b *batches) Next() (table.Job, error) {
 	return nil, nil
 }
 
+// rowDecoder adds a row's fields to vectors.
+type rowDecoder = func(row []byte, vectors []*table.Vector) error
+
+// stages decodes a row's first fields, and its later ones apart.
+type stages struct {
+	first, later rowDecoder
+	firstFields  int
+}
+
+// newStages puts off whole rows, which take a decoder of their own, and strings that a filter may not need.
+// Keyed fields are not worth a second pass.
+func (b *batches) newStages() *stages {
+	fields := b.request.Fields
+	first := len(fields)
+	if first > 1 && fields[first-1] == wholeRow {
+		first--
+	} else if b.request.Narrows && b.request.Leading > 0 && !slices.ContainsFunc(fields[b.request.Leading:], func(f *table.Field) bool { return f.Kind != table.String }) {
+		first = b.request.Leading
+	}
+	s := &stages{first: b.syntax.newDecoder(fields[:first], &b.columns), firstFields: first}
+	if first < len(fields) {
+		s.later = b.syntax.newDecoder(fields[first:], &b.columns)
+	}
+	return s
+}
+
 func (b *batches) decode(c *chunk, from, to int, batch *table.Batch) error {
-	decode, ok := batch.Scratch.(func([]byte, []*table.Vector) error)
-	if !ok {
-		decode = b.newDecoder(b.request.Fields)
-		batch.Scratch = decode
+	s, reused := batch.Scratch.(*stages)
+	if !reused {
+		s = b.newStages()
+		batch.Scratch = s
 	}
 	batch.Prepare(&table.Field{Children: b.request.Fields})
 	batch.First, batch.Len = c.row+int64(from), to-from
-	allText := b.anyBytes || fastutf8.Valid(c.data[c.start(from):c.ends[to-1]])
+	decode := s.first
+	if !b.anyBytes && !fastutf8.Valid(c.data[c.start(from):c.ends[to-1]]) {
+		decode = func(row []byte, vectors []*table.Vector) error {
+			if err := checkText(row); err != nil {
+				return err
+			}
+			return s.first(row, vectors)
+		}
+	}
+	if err := b.decodeRows(c, from, to, nil, decode, batch.Children[:s.firstFields]); err != nil || s.later == nil {
+		return err
+	}
+	var mask []byte
+	if b.request.Narrows && b.request.Leading == s.firstFields {
+		var skipped int
+		skipped, mask = batch.Narrow()
+		from, to = from+skipped, from+skipped+len(mask)
+	}
+	return b.decodeRows(c, from, to, mask, s.later, batch.Children[s.firstFields:len(b.request.Fields)])
+}
+
+// decodeRows gives nulls for the rows that a mask, unless it is nil, leaves out.
+func (b *batches) decodeRows(c *chunk, from, to int, mask []byte, decode rowDecoder, vectors []*table.Vector) error {
 	for number := from; number < to; number++ {
-		row := c.data[c.start(number):c.ends[number]]
-		var err error
-		if !allText {
-			err = checkText(row)
-		}
-		if err == nil {
-			err = decode(row, batch.Children)
-		}
-		if err != nil {
+		if mask != nil && mask[number-from] == 0 {
+			for _, v := range vectors {
+				v.AddNull()
+			}
+		} else if err := decode(c.data[c.start(number):c.ends[number]], vectors); err != nil {
 			at := c.row + int64(number)
 			return &table.RowFault{Row: at, Err: b.fault(c.mark, c.data, c.start(number), err, rowPrefix+strconv.FormatInt(at, 10))}
 		}
 	}
 	return nil
-}
-
-// newDecoder allows the field for whole rows to come after others.
-func (f *file) newDecoder(fields []*table.Field) func([]byte, []*table.Vector) error {
-	last := len(fields) - 1
-	if last < 1 || fields[last] != wholeRow {
-		return f.syntax.newDecoder(fields, &f.columns)
-	}
-	some, whole := f.newDecoder(fields[:last]), f.newDecoder(fields[last:])
-	return func(row []byte, vectors []*table.Vector) error {
-		return cmp.Or(some(row, vectors[:last]), whole(row, vectors[last:]))
-	}
 }
 
 func checkText(data []byte) error {

@@ -53,7 +53,7 @@ type syntax interface {
 	// survey tells of the columns that a row has.
 	survey(row []byte, columns *columnSet)
 	// newDecoder makes a function that appends a row to the vectors of some fields.
-	newDecoder(fields []*table.Field, columns *columnSet) func(row []byte, vectors []*table.Vector) error
+	newDecoder(fields []*table.Field, columns *columnSet) rowDecoder
 	// describe gives a row's node its value and children.
 	describe(n *layout.Node, columns *columnSet) error
 }

@@ -206,7 +206,7 @@ func (x xmlRows) survey(row []byte, columns *columnSet) {
 	}
 }
 
-func (x xmlRows) newDecoder(fields []*table.Field, columns *columnSet) func([]byte, []*table.Vector) error {
+func (x xmlRows) newDecoder(fields []*table.Field, columns *columnSet) rowDecoder {
 	var e xmlRow
 	if isWhole(fields) {
 		return wholeDecoder(func(out, row []byte) ([]byte, error) {

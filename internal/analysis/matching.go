@@ -93,13 +93,12 @@ func (s *sifter) match() []byte {
 	return s.scratch
 }
 
-func (s *sifter) narrow() (from, to int) {
-	mask := s.match()
-	if first := bytes.IndexByte(mask, 1); first >= 0 {
-		from, to = first, bytes.LastIndexByte(mask, 1)+1
+func (s *sifter) narrow() (from int, mask []byte) {
+	s.whole, s.from = s.match(), 0
+	if first := bytes.IndexByte(s.whole, 1); first >= 0 {
+		s.mask, s.from = s.whole[first:bytes.LastIndexByte(s.whole, 1)+1], first
 	}
-	s.whole, s.mask, s.from = mask, mask[from:to], from
-	return from, to
+	return s.from, s.mask
 }
 
 func (s *sifter) run(job table.Job) error {

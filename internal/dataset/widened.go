@@ -140,11 +140,11 @@ func (b *widenedBatches) Next() (table.Job, error) {
 			batch.First, batch.Len, rows = inner.First, inner.Len, inner.Len
 			b.show(&batch.Vector, 0, b.request.Fields[:first], inner.Children, inner.Len)
 		}
-		inner.Narrow = func() (from, to int) {
+		inner.Narrow = func() (from int, mask []byte) {
 			lead()
-			from, to = batch.Narrow()
-			rows = to - from
-			return from, to
+			from, mask = batch.Narrow()
+			rows = len(mask)
+			return from, mask
 		}
 		if err := job(inner); err != nil {
 			return err

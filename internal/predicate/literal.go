@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"math"
 	"math/big"
+	"slices"
 	"sort"
 	"strconv"
 	"strings"
@@ -264,20 +265,29 @@ func (c *constant) againstText(l literal, f *table.Field) (cast string, err erro
 		return "", fmt.Errorf("%s does not parse", c.spelled)
 	}
 	c.compare = func(v table.Value) int {
-		written := string(textOf(f, v))
+		written := textOf(f, v)
 		// Doubles are quick, and settle all but the closest calls.
 		if isFloat {
-			x, err := strconv.ParseFloat(strings.TrimSpace(written), 64)
-			if err != nil || strings.ContainsAny(written, "xX_") {
+			x, isNumber := doubleOf(written)
+			if !isNumber {
 				return unknown
-			} else if order := table.CompareFloats(x, c.float); order != 0 || c.number == nil || written == l.text {
+			} else if order := table.CompareFloats(x, c.float); order != 0 || c.number == nil || string(written) == l.text {
 				return order
 			}
 		}
-		if r := readExactly(l.kind, written); r != nil {
+		if r := readExactly(l.kind, string(written)); r != nil {
 			return r.Cmp(c.number)
 		}
 		return unknown
 	}
 	return cast, nil
+}
+
+// doubleOf takes none of the spellings that are Go's own.
+func doubleOf(written []byte) (x float64, isNumber bool) {
+	if slices.ContainsFunc(written, func(b byte) bool { return b|' ' == 'x' || b == '_' }) {
+		return 0, false
+	}
+	x, err := strconv.ParseFloat(string(bytes.TrimSpace(written)), 64)
+	return x, err == nil
 }

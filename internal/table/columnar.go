@@ -145,12 +145,13 @@ func (c *columnar[U]) run(slice Slice[U], turn int, spreads bool, batch *Batch) 
 	}
 	err := c.decode(c.columns[:c.leadingColumns], slice, turn, spreads, batch)
 	if c.narrows {
-		var from, to int
+		var from int
+		var mask []byte
 		if err = c.assemble(err, 0, c.leading, slice.Rows, batch); err == nil {
-			err = Guard(func() error { from, to = batch.Narrow(); return nil })
+			err = Guard(func() error { from, mask = batch.Narrow(); return nil })
 		}
 		// Even with no rows to decode, the job has to take its turn at each column.
-		slice.Row, slice.Rows = slice.Row+int64(from), to-from
+		slice.Row, slice.Rows = slice.Row+int64(from), len(mask)
 	}
 	err = cmp.Or(err, c.decode(c.columns[c.leadingColumns:], slice, turn, spreads, batch))
 	return c.assemble(err, c.leading, c.fields, slice.Rows, batch)

@@ -123,7 +123,7 @@ type Request struct {
 	First, Count int64
 	// A Skipper reads Spans instead, unless they are nil. They are in order, and apart.
 	Spans []layout.Rows
-	// Narrows has a Skipper call a batch's Narrow, once it has decoded so many Leading fields.
+	// Narrows has a Skipper call a batch's Narrow, and lets any other file, once it has decoded so many Leading fields.
 	Narrows bool
 	Leading int
 	// CrossCheck has a Divisible Skipper fail where its pages and their index number the rows differently.
@@ -135,8 +135,9 @@ type Batch struct {
 	First int64
 	// Vector's children are the columns, and its Len counts the rows. Its Scratch lasts from one job of a worker to the next.
 	Vector
-	// Narrow picks the rows for which the fields after the leading ones are needed. Their vectors then hold just those.
-	Narrow func() (from, to int)
+	// Narrow picks the rows for which the fields after the leading ones are needed: those with a 1 in a mask that starts at a row.
+	// Their vectors then have a slot for each byte of the mask, which may be null at a 0.
+	Narrow func() (from int, mask []byte)
 	// Numbers has each row's number in the file, if some were left out.
 	Numbers []int64
 }
