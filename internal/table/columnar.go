@@ -2,13 +2,10 @@ package table
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"math"
 	"runtime"
 	"slices"
-	"sync"
-	"sync/atomic"
 
 	"strata/internal/source"
 	"strata/layout"
@@ -80,7 +77,7 @@ type columnar[U any] struct {
 	// Of the requested fields, the leading ones are read by the first so many columns.
 	fields, leading, leadingColumns int
 	narrows                         bool
-	// helpers is how many columns a job that spreads reads at once.
+	// helpers is how many columns a slow job reads at once.
 	helpers   int
 	foresight *foresight
 
@@ -93,14 +90,6 @@ type columnar[U any] struct {
 	jobs      int
 	// reached is the row after the last job's.
 	reached int64
-}
-
-type column[U any] struct {
-	ColumnReader[U]
-	mu      sync.Mutex
-	changed sync.Cond
-	turn    int
-	err     error
 }
 
 func (c *columnar[U]) Next() (Job, error) {
@@ -131,19 +120,22 @@ func (c *columnar[U]) Next() (Job, error) {
 	if span.First, span.Count = span.First+rows, span.Count-rows; span.Count == 0 {
 		c.spans, slice.last, slice.endsSpan = c.spans[1:], len(c.spans) == 1, true
 	}
-	// After a jump, each column has a page to find and open, and perhaps a dictionary.
+	// A job that is alone has no wave to ride. After a jump, each column has a page to find and open, and perhaps a dictionary.
 	const largeUnit = 4 * batchRows
-	spreads := turn == 0 && len(c.spans) == 0 || c.units.Rows[c.unit] >= largeUnit && (slice.Row == 0 || slice.UnitFirst+slice.Row != c.reached)
+	goroutines := 1
+	if turn == 0 && len(c.spans) == 0 || c.units.Rows[c.unit] >= largeUnit && (slice.Row == 0 || slice.UnitFirst+slice.Row != c.reached) {
+		goroutines = c.helpers
+	}
 	c.reached = slice.UnitFirst + slice.Row + rows
-	return func(batch *Batch) error { return c.run(slice, turn, spreads, batch) }, nil
+	return func(batch *Batch) error { return c.run(slice, turn, goroutines, batch) }, nil
 }
 
-func (c *columnar[U]) run(slice Slice[U], turn int, spreads bool, batch *Batch) error {
+func (c *columnar[U]) run(slice Slice[U], turn, goroutines int, batch *Batch) error {
 	batch.First, batch.Len = slice.UnitFirst+slice.Row, slice.Rows
 	if c.fields > 0 {
 		batch.Child(c.fields - 1)
 	}
-	err := c.decode(c.columns[:c.leadingColumns], slice, turn, spreads, batch)
+	err := decode(c.columns[:c.leadingColumns], slice, turn, goroutines, batch)
 	if c.narrows {
 		var from int
 		var mask []byte
@@ -153,7 +145,7 @@ func (c *columnar[U]) run(slice Slice[U], turn int, spreads bool, batch *Batch) 
 		// Even with no rows to decode, the job has to take its turn at each column.
 		slice.Row, slice.Rows = slice.Row+int64(from), len(mask)
 	}
-	err = cmp.Or(err, c.decode(c.columns[c.leadingColumns:], slice, turn, spreads, batch))
+	err = cmp.Or(err, decode(c.columns[c.leadingColumns:], slice, turn, goroutines, batch))
 	return c.assemble(err, c.leading, c.fields, slice.Rows, batch)
 }
 
@@ -163,67 +155,6 @@ func (c *columnar[U]) assemble(err error, from, to, rows int, batch *Batch) erro
 		err = Guard(func() error { return c.units.Assemble(i, batch.Children[i], rows) })
 	}
 	return err
-}
-
-// decode decodes a slice. A job that is alone has no wave to ride, and a slow one would hold the wave up, so these spread their columns.
-func (c *columnar[U]) decode(columns []column[U], slice Slice[U], turn int, spreads bool, batch *Batch) error {
-	errs, into := make([]error, len(columns)), make([]*Vector, len(columns))
-	for i := range columns {
-		into[i] = &batch.Vector
-		for _, child := range columns[i].Path {
-			into[i] = into[i].Child(child)
-		}
-	}
-	var taken atomic.Int64
-	work := func() {
-		for i := taken.Add(1) - 1; i < int64(len(columns)); i = taken.Add(1) - 1 {
-			errs[i] = columns[i].take(slice, turn, into[i])
-		}
-	}
-	var helpers sync.WaitGroup
-	for i := 1; spreads && i < min(c.helpers, len(columns)); i++ {
-		helpers.Go(work)
-	}
-	work()
-	helpers.Wait()
-	return earliest(errs, slice.UnitFirst+slice.Row)
-}
-
-func (c *column[U]) take(slice Slice[U], turn int, into *Vector) error {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	for c.turn != turn {
-		c.changed.Wait()
-	}
-	if c.err == nil && slice.Rows > 0 {
-		c.err = Guard(func() error { return c.Read(slice, into) })
-		if c.err == nil && slice.endsSpan && c.Free != nil {
-			c.err = into.detach()
-		}
-	}
-	if c.turn++; slice.last && c.Free != nil && c.err == nil {
-		c.Free()
-	}
-	c.changed.Broadcast()
-	return c.err
-}
-
-// earliest picks the error that spares the fewest rows.
-func earliest(errs []error, firstRow int64) (first error) {
-	var least int64
-	for _, err := range errs {
-		if err == nil {
-			continue
-		}
-		row := firstRow
-		if fault, ok := errors.AsType[*RowFault](err); ok {
-			row = fault.Row
-		}
-		if first == nil || row < least {
-			first, least = err, row
-		}
-	}
-	return first
 }
 
 // Guard turns a panic, which is always a fault of ours, into an error.
