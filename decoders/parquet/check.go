@@ -38,9 +38,9 @@ func (f *file) Check(fields []*table.Field, prove bool) iter.Seq[table.Task] {
 		var meta chunkMeta
 		for number := range ft.rows {
 			group := &groupCheck{rowGroup{number: number}, witnesses, withVariants, outlines{sums: map[int][2]uint64{}, disputed: map[int]bool{}}}
-			// With row groups enough, every core has a chunk of its own.
+			// Until the last few row groups, every core has a chunk of its own.
 			var decoded int64
-			for i := 0; len(ft.rows) < runtime.GOMAXPROCS(0) && i < len(leaves); i++ {
+			for i := 0; len(ft.rows)-number < runtime.GOMAXPROCS(0) && i < len(leaves); i++ {
 				decoded += ft.totals[leaves[i].column.Number].encoded / int64(len(ft.rows))
 			}
 			group.heavy = heavyAlone(decoded)

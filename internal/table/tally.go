@@ -60,8 +60,10 @@ func (t *Tally) Add(v *Vector, count int) (fresh *Vector, freshCount int) {
 // FirstBadText returns the first of a vector's own strings that is not UTF-8, or nil.
 func FirstBadText(v *Vector) []byte {
 	data, whole := v.Bytes.Data, fastutf8.Validation(fastutf8.Invalid)
-	// Unless they are a few entries of a large dictionary, it is faster to look at them all at once.
-	if len(data) <= 256*len(v.Bytes.Refs) {
+	// It is faster to look at them all at once, unless they are a few entries of a large dictionary,
+	// or the lengths that lie between them are not text, which the first few will show.
+	const few = 16
+	if refs := v.Bytes.Refs; len(data) <= 256*len(refs) && (len(refs) <= few || fastutf8.Valid(data[:refs[few].Start])) {
 		if ascii.Valid(data) {
 			return nil
 		}
