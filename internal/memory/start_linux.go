@@ -2,7 +2,10 @@
 
 package memory
 
-import "unsafe"
+import (
+	"runtime"
+	"unsafe"
+)
 
 // Libraries take about 2 MiB of heap as they start, a fault at a time. Giving them one huge page saves about a tenth of a short command.
 // Go starts this package before those, as long as it imports nothing above syscall.
@@ -15,7 +18,7 @@ func init() {
 	const mostSkipped = 1300 << 10 // more would set off a collection, and is most of what the libraries need anyway
 	end := uintptr(unsafe.Pointer(unsafe.SliceData(reserve(probe)))) + probe
 	if room := int(-end % hugePage); room <= mostSkipped {
-		reserve(room + 1) // the byte beyond makes Go map the next page
+		runtime.KeepAlive(reserve(room + 1)) // the byte beyond makes Go map the next page
 		adviseHugeAt(end+uintptr(room), hugePage)
 	}
 }
